@@ -1,0 +1,1 @@
+//! Agent drivers and the scripted model server.

@@ -1,0 +1,1 @@
+//! The vocabulary that Soundstage's crates share.

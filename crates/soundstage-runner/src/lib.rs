@@ -1,0 +1,1 @@
+//! Sets a stage, performs steps, checks expectations and tears down.

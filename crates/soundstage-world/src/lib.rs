@@ -1,0 +1,1 @@
+//! GitHub's nouns and rules, its seed format and git storage.
