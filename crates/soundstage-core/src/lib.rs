@@ -1,1 +1,3 @@
-//! The vocabulary that Soundstage's crates share.
+//! The vocabulary that Soundstage's crates share. Nothing here does I/O.
+
+pub mod audit;
