@@ -1,3 +1,15 @@
 //! The vocabulary that Soundstage's crates share. Nothing here does I/O.
 
 pub mod audit;
+pub mod capture;
+pub mod duration;
+pub mod failure;
+pub mod jq;
+pub mod mask;
+pub mod matchers;
+pub mod position;
+pub mod problem;
+pub mod script;
+pub mod template;
+pub mod text;
+pub mod variables;

@@ -1,0 +1,99 @@
+//! Keeping secrets out of what is shown and stored.
+
+use std::borrow::Cow;
+
+use regex::bytes::Regex;
+
+const MASK: &[u8] = b"***";
+
+/// Replaces secrets by `***`: as they are, as JSON spells them, and line by line.
+#[derive(Debug, Clone, Default)]
+pub struct Masker {
+    pattern: Option<Regex>,
+    longest: usize,
+}
+
+impl Masker {
+    /// A masker for these values. Blank ones are ignored.
+    pub fn new<'a>(secrets: impl IntoIterator<Item = &'a str>) -> Result<Self, regex::Error> {
+        let mut forms = Vec::new();
+        for secret in secrets.into_iter().map(str::trim).filter(|secret| !secret.is_empty()) {
+            // A short line of a longer secret, such as a closing brace, gives nothing away.
+            for text in secret.lines().map(str::trim).filter(|line| line.len() >= 8).chain([secret])
+            {
+                let json = serde_json::Value::from(text).to_string();
+                forms.extend([json[1..json.len() - 1].to_owned(), text.to_owned()]);
+            }
+        }
+        // The first alternative that matches wins, and one secret may begin with another.
+        forms.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
+        forms.dedup();
+        let Some(longest) = forms.first().map(String::len) else {
+            return Ok(Self::default());
+        };
+        let alternatives: Vec<String> = forms.iter().map(|form| regex::escape(form)).collect();
+        Ok(Self { pattern: Some(Regex::new(&alternatives.join("|"))?), longest })
+    }
+
+    /// The text without its secrets.
+    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
+        match self.pattern.as_ref().map(|pattern| pattern.replace_all(text.as_bytes(), MASK)) {
+            Some(Cow::Owned(masked)) => String::from_utf8_lossy(&masked).into_owned().into(),
+            _ => text.into(),
+        }
+    }
+
+    /// Masks every string in a JSON value.
+    pub fn json(&self, value: &mut serde_json::Value) {
+        match value {
+            serde_json::Value::String(text) => *text = self.text(text).into_owned(),
+            serde_json::Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
+            serde_json::Value::Object(map) => map.values_mut().for_each(|item| self.json(item)),
+            _ => {}
+        }
+    }
+
+    /// Masks a stream: takes from `pending` what can be passed on, and leaves what may be the start of a secret.
+    /// At the stream's `end` it takes everything.
+    pub fn drain(&self, pending: &mut Vec<u8>, end: bool) -> Vec<u8> {
+        let Some(pattern) = &self.pattern else {
+            return std::mem::take(pending);
+        };
+        let safe = if end { pending.len() } else { pending.len().saturating_sub(self.longest) };
+        let mut masked = Vec::with_capacity(safe);
+        let mut taken = 0;
+        for secret in pattern.find_iter(pending).take_while(|secret| secret.start() < safe) {
+            masked.extend_from_slice(&pending[taken..secret.start()]);
+            masked.extend_from_slice(MASK);
+            taken = secret.end();
+        }
+        masked.extend_from_slice(&pending[taken..safe.max(taken)]);
+        pending.drain(..safe.max(taken));
+        masked
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn masks_plain_and_json_spellings() {
+        let masker = Masker::new(["s3cret", "s3cret\"too", " "]).unwrap();
+        assert_eq!(masker.text(r#"s3cret s3cret"too "s3cret\"too""#), r#"*** *** "***""#);
+    }
+
+    #[test]
+    fn masks_a_secret_that_is_split_between_reads() {
+        let masker = Masker::new(["s3cret"]).unwrap();
+        for size in 1..12 {
+            let (mut pending, mut masked) = (Vec::new(), Vec::new());
+            for chunk in b"a s3cret, s3crets3cret s3c".chunks(size) {
+                pending.extend_from_slice(chunk);
+                masked.extend(masker.drain(&mut pending, false));
+            }
+            masked.extend(masker.drain(&mut pending, true));
+            assert_eq!(masked, b"a ***, ****** s3c");
+        }
+    }
+}

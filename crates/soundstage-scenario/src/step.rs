@@ -1,0 +1,206 @@
+//! A step: one thing to do, and what to expect of it.
+
+use std::fmt;
+use std::str::FromStr;
+
+use serde::{Deserialize, Serialize};
+use soundstage_core::capture::Capture;
+use soundstage_core::duration::Period;
+use soundstage_core::jq::Jq;
+use soundstage_core::matchers::Matcher;
+use soundstage_core::position::{Position, Spanned};
+use soundstage_core::script::ScriptItem;
+use soundstage_core::template::{JsonTemplate, Setting, Template};
+
+use crate::case::Assignments;
+
+/// One step, or a phase of them.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Step {
+    /// Where it starts.
+    pub at: Position,
+    /// What it does.
+    pub action: Action,
+    /// Its label, in place of one made from the action.
+    pub name: Option<Template>,
+    /// The name by which `since` refers to it.
+    pub id: Option<String>,
+    /// `as`: the user who acts. A phase hands it down.
+    pub actor: Option<Spanned<Template>>,
+    /// Variables for this step alone. A phase hands them down.
+    pub env: Assignments,
+    /// Relative to the working folder. A phase hands it down.
+    pub cwd: Option<Spanned<Template>>,
+    /// For one try of the step, or for the whole of a phase.
+    pub timeout: Option<Setting<Period>>,
+    /// `if`: jq over the variables, which are also the fields of its input.
+    pub condition: Option<Spanned<Jq>>,
+    /// The kind of GitHub that it is for.
+    pub only: Option<Setting<Mode>>,
+    /// How long to try again until the expectations hold.
+    pub within: Option<Setting<Period>>,
+    /// What must hold of its output.
+    pub expect: Expect,
+    /// Variables to take from its output, for all later steps.
+    pub capture: Vec<Capture>,
+}
+
+/// The things that a step can do.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Action {
+    /// Run shell text.
+    Run(Run),
+    /// Give the agent a turn.
+    Prompt(Prompt),
+    /// Call GitHub's API.
+    Api(Api),
+    /// Read a file.
+    File(File),
+    /// Take the calls made to GitHub.
+    Audit {
+        /// The id of the step from whose start to take them.
+        since: Option<Spanned<String>>,
+    },
+    /// Run other steps.
+    Phase(Phase),
+}
+
+/// A `run` step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Run {
+    /// Shell text, which is never rewritten.
+    pub command: String,
+    /// Files and folders that it must leave as they are.
+    pub unchanged: Vec<Spanned<Template>>,
+}
+
+/// A `prompt` step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Prompt {
+    /// What the agent is told.
+    pub text: PromptText,
+    /// The conversation, if not `main`.
+    pub session: Option<Spanned<Template>>,
+    /// What the model does.
+    pub script: Vec<ScriptItem>,
+}
+
+/// Where a prompt's text comes from.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum PromptText {
+    /// The scenario itself.
+    Inline(Spanned<Template>),
+    /// A file relative to the scenario's folder, whose text is a template too.
+    File(Spanned<Template>),
+}
+
+/// An `api` step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Api {
+    /// `METHOD /path`.
+    pub request: Spanned<Template>,
+    /// What to send.
+    pub body: Option<JsonTemplate>,
+}
+
+/// A `file` step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct File {
+    /// The file.
+    pub path: Spanned<Template>,
+    /// `ref`: read it from GitHub, at this branch, tag or commit.
+    pub reference: Option<Spanned<Template>>,
+    /// The repository, if not the workspace's.
+    pub repo: Option<Spanned<Template>>,
+}
+
+/// A `phase` step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Phase {
+    /// Its name.
+    pub name: Template,
+    /// The rows to run it for. With none it runs once.
+    pub each: Vec<Assignments>,
+    /// At least one.
+    pub steps: Vec<Step>,
+}
+
+/// A step's `expect`.
+#[derive(Debug, Clone, Default, Serialize, Deserialize)]
+pub struct Expect {
+    /// The exit code, if not 0.
+    pub exit: Option<Setting<u8>>,
+    /// The HTTP status, if not 2xx.
+    pub status: Option<Setting<StatusPattern>>,
+    /// Whether the file exists, which by default it must.
+    pub exists: Option<Setting<bool>>,
+    /// Checks of the output.
+    pub output: Vec<Matcher>,
+    /// Checks of stderr.
+    pub stderr: Vec<Matcher>,
+}
+
+/// The kinds of GitHub that a scenario can run against.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Mode {
+    /// The local one.
+    Local,
+    /// The real one.
+    Live,
+}
+
+impl FromStr for Mode {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        match text {
+            "local" => Ok(Self::Local),
+            "live" => Ok(Self::Live),
+            _ => Err("`only` is `local` or `live`"),
+        }
+    }
+}
+
+/// An HTTP status, or a class of them.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum StatusPattern {
+    /// Such as 404.
+    Exact(u16),
+    /// Such as 4xx, by its first digit.
+    Class(u16),
+}
+
+impl StatusPattern {
+    /// Whether a status is this one, or of this class.
+    pub fn matches(self, status: u16) -> bool {
+        match self {
+            Self::Exact(wanted) => status == wanted,
+            Self::Class(digit) => status / 100 == digit,
+        }
+    }
+}
+
+impl FromStr for StatusPattern {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let pattern = match text.strip_suffix("xx") {
+            Some(digit) => {
+                digit.parse().ok().filter(|digit| (1..=5).contains(digit)).map(Self::Class)
+            }
+            None => {
+                text.parse().ok().filter(|status| (100..=599).contains(status)).map(Self::Exact)
+            }
+        };
+        pattern.ok_or("a status is a number such as 404, or a class such as 4xx")
+    }
+}
+
+impl fmt::Display for StatusPattern {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Exact(status) => write!(f, "{status}"),
+            Self::Class(digit) => write!(f, "{digit}xx"),
+        }
+    }
+}
