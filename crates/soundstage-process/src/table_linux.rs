@@ -1,0 +1,147 @@
+//! The process table, as Linux's /proc gives it.
+
+use std::collections::{HashMap, HashSet};
+use std::ffi::CStr;
+use std::fs::{self, File};
+use std::io::{ErrorKind, Read, Write};
+use std::os::fd::{AsRawFd, OwnedFd};
+
+use nix::fcntl::{OFlag, open, openat};
+use nix::sys::stat::Mode;
+use nix::unistd::{Pid, getpid};
+
+/// Makes orphaned descendants this process's children, so that none can slip away.
+pub(crate) fn adopt_orphans() {
+    // Where this is refused, process groups still hold all but the daemons.
+    let _ = nix::sys::prctl::set_child_subreaper(true);
+}
+
+/// Visits this process's children. It does not allocate, so a forked child may call it.
+pub(crate) fn each_child(mut visit: impl FnMut(Pid)) {
+    let this = getpid();
+    each_process(|pid, parent| {
+        if parent == this {
+            visit(pid);
+        }
+    });
+}
+
+/// Every process below `ancestor`, or `None` where /proc cannot tell.
+pub(crate) fn descendants(ancestor: Pid) -> Option<Vec<Pid>> {
+    let mut children: HashMap<Pid, Vec<Pid>> = HashMap::new();
+    each_process(|pid, parent| children.entry(parent).or_default().push(pid))?;
+    let mut found = Vec::new();
+    let mut pending = vec![ancestor];
+    while let Some(pid) = pending.pop() {
+        let below = children.remove(&pid).unwrap_or_default();
+        pending.extend(&below);
+        found.extend(below);
+    }
+    Some(found)
+}
+
+/// Whether a process below `ancestor` holds a socket that listens on `port`.
+pub(crate) fn listens_on(ancestor: Pid, port: u16) -> Option<bool> {
+    let v4 = fs::read_to_string("/proc/self/net/tcp").ok()?;
+    let v6 = fs::read_to_string("/proc/self/net/tcp6").unwrap_or_default();
+    let sockets: HashSet<_> =
+        v4.lines().chain(v6.lines()).filter_map(|row| listener(row, port)).collect();
+    if sockets.is_empty() {
+        return Some(false);
+    }
+    let mut answer = Some(false);
+    for pid in descendants(ancestor)? {
+        match fs::read_dir(format!("/proc/{pid}/fd")) {
+            Ok(entries) => {
+                let mut open = entries.flatten().filter_map(|fd| fs::read_link(fd.path()).ok());
+                if open.any(|file| file.to_str().is_some_and(|file| sockets.contains(file))) {
+                    return Some(true);
+                }
+            }
+            Err(error) if error.kind() == ErrorKind::PermissionDenied => answer = None,
+            Err(_) => {}
+        }
+    }
+    answer
+}
+
+/// The name that a descriptor of this row's socket links to, if it listens on `port`.
+fn listener(row: &str, port: u16) -> Option<String> {
+    const LISTEN: &str = "0A";
+    let columns: Vec<_> = row.split_whitespace().collect();
+    let &[_, local, _, LISTEN, _, _, _, _, _, inode, ..] = columns.as_slice() else { return None };
+    (u16::from_str_radix(local.rsplit_once(':')?.1, 16) == Ok(port))
+        .then(|| format!("socket:[{inode}]"))
+}
+
+/// Visits each process with its parent, without allocating.
+fn each_process(mut visit: impl FnMut(Pid, Pid)) -> Option<()> {
+    // The layout of the kernel's linux_dirent64.
+    const LENGTH_AT: usize = 16;
+    const NAME_AT: usize = 19;
+
+    let proc = open_proc()?;
+    let mut buffer = [0_u8; 8192];
+    loop {
+        // SAFETY: the kernel writes at most `buffer.len()` bytes to `buffer`.
+        let filled = unsafe {
+            libc::syscall(libc::SYS_getdents64, proc.as_raw_fd(), buffer.as_mut_ptr(), buffer.len())
+        };
+        let mut entries = buffer.get(..usize::try_from(filled).ok()?)?;
+        if entries.is_empty() {
+            return Some(());
+        }
+        while let Some(length) = entries.get(LENGTH_AT..).and_then(<[u8]>::first_chunk) {
+            let (entry, rest) = entries.split_at_checked(u16::from_ne_bytes(*length).into())?;
+            let name = CStr::from_bytes_until_nul(entry.get(NAME_AT..)?).ok()?;
+            if let Some(pid) = parse_pid(name.to_bytes())
+                && let Some(parent) = parent_of(&proc, pid)
+            {
+                visit(pid, parent);
+            }
+            entries = rest;
+        }
+    }
+}
+
+/// Refuses the /proc of another PID namespace, whose numbers would name the wrong processes.
+fn open_proc() -> Option<OwnedFd> {
+    let mut link = [0_u8; 16];
+    // SAFETY: the path ends in NUL, and at most `link.len()` bytes are written to `link`.
+    let length =
+        unsafe { libc::readlink(c"/proc/self".as_ptr(), link.as_mut_ptr().cast(), link.len()) };
+    if parse_pid(link.get(..usize::try_from(length).ok()?)?)? != getpid() {
+        return None;
+    }
+    open(c"/proc", OFlag::O_DIRECTORY | OFlag::O_CLOEXEC, Mode::empty()).ok()
+}
+
+fn parent_of(proc: &OwnedFd, pid: Pid) -> Option<Pid> {
+    let mut path = [0_u8; 24];
+    write!(&mut path[..], "{pid}/stat").ok()?;
+    let path = CStr::from_bytes_until_nul(&path).ok()?;
+    let mut stat = [0_u8; 256];
+    let file = openat(proc, path, OFlag::O_CLOEXEC, Mode::empty()).ok()?;
+    let length = File::from(file).read(&mut stat).ok()?;
+    parent_in(stat.get(..length)?)
+}
+
+/// Reads `PID (NAME) STATE PARENT ...`, where the name may hold any byte.
+fn parent_in(stat: &[u8]) -> Option<Pid> {
+    let after_name = stat.rsplit(|&byte| byte == b')').next()?;
+    parse_pid(after_name.split(|&byte| byte == b' ').nth(2)?)
+}
+
+fn parse_pid(digits: &[u8]) -> Option<Pid> {
+    str::from_utf8(digits).ok()?.parse().ok().map(Pid::from_raw)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_name_cannot_pose_as_other_columns() {
+        assert_eq!(parent_in(b"70 (a) S 1 \xff) R 42 70 70 0"), Some(Pid::from_raw(42)));
+    }
+}
