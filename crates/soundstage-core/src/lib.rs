@@ -4,6 +4,7 @@ pub mod audit;
 pub mod capture;
 pub mod duration;
 pub mod failure;
+pub mod guide;
 pub mod jq;
 pub mod mask;
 pub mod matchers;
