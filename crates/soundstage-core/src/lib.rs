@@ -3,6 +3,7 @@
 pub mod audit;
 pub mod capture;
 pub mod duration;
+pub mod event;
 pub mod failure;
 pub mod guide;
 pub mod jq;

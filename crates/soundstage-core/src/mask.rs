@@ -1,16 +1,15 @@
 //! Keeping secrets out of what is shown and stored.
 
-use std::borrow::Cow;
-
 use regex::bytes::Regex;
 
-const MASK: &[u8] = b"***";
+const MASK: &str = "***";
 
 /// Replaces secrets by `***`: as they are, as JSON spells them, and line by line.
 #[derive(Debug, Clone, Default)]
 pub struct Masker {
     pattern: Option<Regex>,
-    longest: usize,
+    /// Longest first.
+    forms: Vec<String>,
 }
 
 impl Masker {
@@ -28,25 +27,38 @@ impl Masker {
         // The first alternative that matches wins, and one secret may begin with another.
         forms.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
         forms.dedup();
-        let Some(longest) = forms.first().map(String::len) else {
+        if forms.is_empty() {
             return Ok(Self::default());
-        };
+        }
         let alternatives: Vec<String> = forms.iter().map(|form| regex::escape(form)).collect();
-        Ok(Self { pattern: Some(Regex::new(&alternatives.join("|"))?), longest })
+        Ok(Self { pattern: Some(Regex::new(&alternatives.join("|"))?), forms })
     }
 
-    /// The text without its secrets.
-    pub fn text<'a>(&self, text: &'a str) -> Cow<'a, str> {
-        match self.pattern.as_ref().map(|pattern| pattern.replace_all(text.as_bytes(), MASK)) {
-            Some(Cow::Owned(masked)) => String::from_utf8_lossy(&masked).into_owned().into(),
-            _ => text.into(),
+    /// The text without its secrets, nor the start of one that shortening cut off.
+    pub fn text(&self, text: &str) -> String {
+        let whole = self.drain(&mut text.as_bytes().to_vec(), true);
+        let mut masked = String::with_capacity(whole.len());
+        for piece in String::from_utf8_lossy(&whole).split_inclusive('…') {
+            match piece.strip_suffix('…').and_then(|cut| self.without_unfinished_secret(cut)) {
+                Some(rest) => masked.extend([rest, MASK, "…"]),
+                None => masked.push_str(piece),
+            }
         }
+        masked
+    }
+
+    fn without_unfinished_secret<'a>(&self, text: &'a str) -> Option<&'a str> {
+        let starts = self
+            .forms
+            .iter()
+            .flat_map(|form| form.char_indices().skip(3).map(|(end, _)| &form[..end]));
+        starts.filter_map(|start| text.strip_suffix(start)).min_by_key(|rest| rest.len())
     }
 
     /// Masks every string in a JSON value.
     pub fn json(&self, value: &mut serde_json::Value) {
         match value {
-            serde_json::Value::String(text) => *text = self.text(text).into_owned(),
+            serde_json::Value::String(text) => *text = self.text(text),
             serde_json::Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
             serde_json::Value::Object(map) => map.values_mut().for_each(|item| self.json(item)),
             _ => {}
@@ -56,15 +68,15 @@ impl Masker {
     /// Masks a stream: takes from `pending` what can be passed on, and leaves what may be the start of a secret.
     /// At the stream's `end` it takes everything.
     pub fn drain(&self, pending: &mut Vec<u8>, end: bool) -> Vec<u8> {
-        let Some(pattern) = &self.pattern else {
+        let (Some(pattern), Some(longest)) = (&self.pattern, self.forms.first()) else {
             return std::mem::take(pending);
         };
-        let safe = if end { pending.len() } else { pending.len().saturating_sub(self.longest) };
+        let safe = if end { pending.len() } else { pending.len().saturating_sub(longest.len()) };
         let mut masked = Vec::with_capacity(safe);
         let mut taken = 0;
         for secret in pattern.find_iter(pending).take_while(|secret| secret.start() < safe) {
             masked.extend_from_slice(&pending[taken..secret.start()]);
-            masked.extend_from_slice(MASK);
+            masked.extend_from_slice(MASK.as_bytes());
             taken = secret.end();
         }
         masked.extend_from_slice(&pending[taken..safe.max(taken)]);
@@ -81,6 +93,7 @@ mod tests {
     fn masks_plain_and_json_spellings() {
         let masker = Masker::new(["s3cret", "s3cret\"too", " "]).unwrap();
         assert_eq!(masker.text(r#"s3cret s3cret"too "s3cret\"too""#), r#"*** *** "***""#);
+        assert_eq!(masker.text("cut at s3cre… and at s…"), "cut at ***… and at s…");
     }
 
     #[test]

@@ -132,9 +132,11 @@ fn without_final_newline(text: &str) -> &str {
 }
 
 /// The output from a little before `found`, so that shortening does not hide it.
+/// It is cut between words, as half a secret could not be masked.
 fn around<'a>(output: &'a str, found: &str) -> &'a str {
-    let start = output.find(found).unwrap_or_default().saturating_sub(200);
-    &output[output.floor_char_boundary(start)..]
+    let early =
+        output.floor_char_boundary(output.find(found).unwrap_or_default().saturating_sub(200));
+    &output[output[..early].rfind([' ', '\n', '"']).unwrap_or_default()..]
 }
 
 #[cfg(test)]

@@ -1,1 +1,11 @@
-//! The scorecard and its renderings.
+//! The scorecard and its renderings. Everything here is a reader of the runner's events.
+
+mod environment;
+mod out_dir;
+mod scorecard;
+mod terminal;
+
+pub use environment::Environment;
+pub use out_dir::OutDir;
+pub use scorecard::{Scorecard, Summary};
+pub use terminal::Terminal;

@@ -1,0 +1,205 @@
+//! What the runner tells as it works. The terminal view and every report read these.
+
+use std::fmt;
+use std::path::PathBuf;
+
+use serde::{Deserialize, Serialize};
+
+use crate::failure::{Failure, Kind};
+use crate::variables::Variables;
+
+/// Something that happened in a run.
+#[derive(Debug, Clone)]
+pub enum Event {
+    /// The first event.
+    Started {
+        /// Every case, in order. Later events refer to one by its index.
+        cases: Vec<CaseLabels>,
+        /// The isolation mode.
+        isolation: String,
+        /// Why that is not the mode that was preferred.
+        fallback: Option<String>,
+    },
+    /// Something happened in a case.
+    Case(usize, CaseEvent),
+    /// The commit of the checkout that holds the scenarios.
+    Commit {
+        /// Its id.
+        sha: String,
+        /// Whether tracked files differ from it.
+        dirty: bool,
+    },
+    /// A program's version became known.
+    Version(Version),
+    /// A signal asked the run to end.
+    Interrupted {
+        /// Its name.
+        signal: &'static str,
+        /// Whether teardown is cut short too.
+        at_once: bool,
+    },
+}
+
+/// Something that happened in a case.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum CaseEvent {
+    /// An attempt began. A case that is skipped has none.
+    Started,
+    /// It turned to a step, or to a part of the set-up.
+    Doing(String),
+    /// A step ended.
+    Step(StepResult),
+    /// The case's last event.
+    Ended(Outcome),
+}
+
+/// What a case is called.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct CaseLabels {
+    /// The file and the matrix row.
+    pub id: String,
+    /// The scenario's name and the matrix row.
+    pub name: String,
+    /// The scenario file.
+    pub file: PathBuf,
+    /// The matrix row and `--var`.
+    pub vars: Variables,
+    /// The driver, if a step prompts an agent.
+    pub agent: Option<String>,
+    /// The scenario's level.
+    pub level: Option<String>,
+    /// The scenario's tags.
+    pub tags: Vec<String>,
+}
+
+/// How a case or a step ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Status {
+    /// All held.
+    Pass,
+    /// The subject did the wrong thing.
+    Fail,
+    /// We could not find out.
+    Error,
+    /// It was not run here.
+    Skip,
+    /// It does not apply.
+    Na,
+}
+
+impl From<Kind> for Status {
+    fn from(kind: Kind) -> Self {
+        match kind {
+            Kind::Assertion | Kind::Timeout | Kind::NotFound => Self::Fail,
+            Kind::Setup => Self::Error,
+        }
+    }
+}
+
+/// The list that a step belongs to.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Section {
+    /// `steps`.
+    Steps,
+    /// `invariants`.
+    Invariants,
+    /// `teardown`.
+    Teardown,
+}
+
+/// How a step went.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct StepResult {
+    /// Its `name`, or a label made from what it does.
+    pub name: String,
+    /// How it ended.
+    pub status: Status,
+    /// What sort of thing went wrong.
+    pub kind: Option<Kind>,
+    /// Where, what was expected and what was seen; or why it was skipped.
+    pub message: Option<String>,
+    /// The list that it belongs to.
+    pub section: Section,
+    /// The phases around it, outermost first, each with its row.
+    pub phases: Vec<String>,
+    /// Its line in the scenario.
+    pub line: usize,
+    /// How long it took.
+    pub duration_ms: u64,
+    /// Its folder within the attempt's evidence.
+    pub evidence: Option<String>,
+}
+
+/// The step's name, after its section and phases.
+impl fmt::Display for StepResult {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self.section {
+            Section::Steps => {}
+            Section::Invariants => f.write_str("invariant > ")?,
+            Section::Teardown => f.write_str("teardown > ")?,
+        }
+        self.phases.iter().try_for_each(|phase| write!(f, "{phase} > "))?;
+        f.write_str(&self.name)
+    }
+}
+
+/// How a case went.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Outcome {
+    /// How it ended.
+    pub status: Status,
+    /// Why, unless it passed.
+    pub reason: Option<String>,
+    /// How long it took.
+    pub duration_ms: u64,
+    /// What it asked of GitHub that the local one lacks, tolerated or not.
+    pub unimplemented: Vec<String>,
+    /// Its evidence, relative to the output folder.
+    pub evidence: Option<PathBuf>,
+    /// Where its state was kept.
+    pub kept: Option<PathBuf>,
+}
+
+impl Outcome {
+    /// An outcome with nothing else known about it.
+    pub fn new(status: Status, reason: Option<String>) -> Self {
+        Self {
+            status,
+            reason,
+            duration_ms: 0,
+            unimplemented: Vec::new(),
+            evidence: None,
+            kept: None,
+        }
+    }
+}
+
+impl From<Failure> for Outcome {
+    fn from(failure: Failure) -> Self {
+        Self::new(failure.kind.into(), Some(failure.to_string()))
+    }
+}
+
+/// A program's version.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Version {
+    /// What the program is to the run.
+    pub role: Role,
+    /// Its name.
+    pub name: String,
+    /// What it says of itself; none if it is missing or will not say.
+    pub version: Option<String>,
+}
+
+/// What a program is to a run.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Role {
+    /// Something that steps use, such as git.
+    Tool,
+    /// An agent.
+    Agent,
+    /// A service.
+    Service,
+}

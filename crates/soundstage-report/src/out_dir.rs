@@ -1,0 +1,138 @@
+//! The output folder. It may hold other people's files, so a ledger lists ours, and only those are ever replaced.
+
+use std::fs::{self, File, TryLockError};
+use std::io::{self, BufWriter, Read, Write};
+use std::path::{Component, Path, PathBuf};
+
+use serde::Serialize;
+use soundstage_core::problem::Problem;
+
+use crate::{Environment, Scorecard};
+
+const LEDGER: &str = ".soundstage-files";
+const SCORECARD: &str = "scorecard.json";
+const ENVIRONMENT: &str = "environment.json";
+const EVIDENCE: &str = "evidence";
+
+/// The folder that `--out` names, held against other runs.
+#[derive(Debug)]
+pub struct OutDir {
+    root: PathBuf,
+    ledger: File,
+}
+
+impl OutDir {
+    /// Makes the folder and removes an earlier run's files from it. If another run holds it, calls `waiting` and waits.
+    pub fn open(root: &Path, waiting: impl FnOnce()) -> Result<Self, Problem> {
+        let unusable = |error: io::Error| {
+            Problem::new(format!("cannot write results to {}: {error}", root.display()))
+                .hint("name another folder with --out")
+        };
+        fs::create_dir_all(root).map_err(unusable)?;
+        let mut ledger = File::options()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(root.join(LEDGER))
+            .map_err(unusable)?;
+        // A file system without locks is still a good place for results.
+        if let Err(TryLockError::WouldBlock) = ledger.try_lock() {
+            waiting();
+            ledger.lock().map_err(unusable)?;
+        }
+        let mut listed = String::new();
+        ledger.read_to_string(&mut listed).map_err(unusable)?;
+        let ours: Vec<&Path> = listed.lines().map(Path::new).collect();
+        for name in [SCORECARD, ENVIRONMENT] {
+            let path = root.join(name);
+            if path.symlink_metadata().is_ok() && !ours.contains(&Path::new(name)) {
+                return Err(Problem::new(format!(
+                    "{} is in the way, and no run left it there",
+                    path.display()
+                ))
+                .hint("move it, or name another folder with --out"));
+            }
+        }
+        for file in ours {
+            remove(root, file).map_err(unusable)?;
+        }
+        ledger.set_len(0).map_err(unusable)?;
+        Ok(Self { root: root.to_owned(), ledger })
+    }
+
+    /// Makes a new folder for an attempt's evidence, and returns its path within the output folder.
+    pub fn evidence_folder(&self, case_id: &str) -> io::Result<PathBuf> {
+        fs::create_dir_all(self.root.join(EVIDENCE))?;
+        let slug = slug(case_id);
+        let mut name = slug.clone();
+        let mut copy = 1;
+        loop {
+            let folder = Path::new(EVIDENCE).join(name);
+            match fs::create_dir(self.root.join(&folder)) {
+                Err(error) if error.kind() == io::ErrorKind::AlreadyExists => copy += 1,
+                made => return made.map(|()| folder.join("1")),
+            }
+            name = format!("{slug}-{copy}");
+        }
+    }
+
+    /// Makes a new file, which the next run will remove.
+    pub fn create(&self, file: &Path) -> io::Result<File> {
+        let path = self.root.join(file);
+        fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
+        let created = File::create_new(path)?;
+        self.claim(file)?;
+        Ok(created)
+    }
+
+    /// Writes the result files, each whole or not at all.
+    pub fn write_results(
+        &self,
+        scorecard: &Scorecard,
+        environment: &Environment,
+    ) -> io::Result<()> {
+        self.write_json(ENVIRONMENT, environment)?;
+        self.write_json(SCORECARD, scorecard)
+    }
+
+    fn write_json(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+        let draft = format!(".{name}.{}.part", std::process::id());
+        let mut writer = BufWriter::new(self.create(Path::new(&draft))?);
+        let written = serde_json::to_writer_pretty(&mut writer, value)
+            .map_err(io::Error::from)
+            .and_then(|()| writeln!(writer))
+            .and_then(|()| writer.flush())
+            .and_then(|()| self.claim(Path::new(name)))
+            .and_then(|()| fs::rename(self.root.join(&draft), self.root.join(name)));
+        written.or_else(|error| remove(&self.root, Path::new(&draft)).and(Err(error)))
+    }
+
+    fn claim(&self, file: &Path) -> io::Result<()> {
+        (&self.ledger).write_all(format!("{}\n", file.display()).as_bytes())
+    }
+}
+
+/// Removes one of our files, and the folders that this leaves empty.
+fn remove(root: &Path, file: &Path) -> io::Result<()> {
+    let folders = || file.ancestors().skip(1).filter(|folder| !folder.as_os_str().is_empty());
+    // The ledger is a file that anyone can edit, and a folder may have become a link since.
+    let inside = file.components().all(|part| matches!(part, Component::Normal(_)))
+        && !folders().any(|folder| root.join(folder).is_symlink());
+    if inside && root.join(file).symlink_metadata().is_ok_and(|found| found.is_file()) {
+        fs::remove_file(root.join(file))?;
+        folders().take_while(|folder| fs::remove_dir(root.join(folder)).is_ok()).for_each(drop);
+    }
+    Ok(())
+}
+
+/// A short, portable folder name that still tells which case it is.
+fn slug(case_id: &str) -> String {
+    let id = case_id.replace(".scenario.yaml", "").replace(".scenario.yml", "");
+    let (file, row) = id.split_once('[').unwrap_or((&id, ""));
+    let name = format!("{}-{row}", file.rsplit('/').next().unwrap_or(file));
+    let words: Vec<&str> = name
+        .split(|letter: char| !letter.is_alphanumeric())
+        .filter(|word| !word.is_empty())
+        .collect();
+    if words.is_empty() { "case".to_owned() } else { words.join("-").chars().take(60).collect() }
+}
