@@ -176,9 +176,12 @@ impl Outcome {
     }
 }
 
-impl From<Failure> for Outcome {
-    fn from(failure: Failure) -> Self {
-        Self::new(failure.kind.into(), Some(failure.to_string()))
+impl From<Result<(), Failure>> for Outcome {
+    fn from(result: Result<(), Failure>) -> Self {
+        match result {
+            Ok(()) => Self::new(Status::Pass, None),
+            Err(failure) => Self::new(failure.kind.into(), Some(failure.to_string())),
+        }
     }
 }
 

@@ -55,16 +55,6 @@ impl Masker {
         starts.filter_map(|start| text.strip_suffix(start)).min_by_key(|rest| rest.len())
     }
 
-    /// Masks every string in a JSON value.
-    pub fn json(&self, value: &mut serde_json::Value) {
-        match value {
-            serde_json::Value::String(text) => *text = self.text(text),
-            serde_json::Value::Array(items) => items.iter_mut().for_each(|item| self.json(item)),
-            serde_json::Value::Object(map) => map.values_mut().for_each(|item| self.json(item)),
-            _ => {}
-        }
-    }
-
     /// Masks a stream: takes from `pending` what can be passed on, and leaves what may be the start of a secret.
     /// At the stream's `end` it takes everything.
     pub fn drain(&self, pending: &mut Vec<u8>, end: bool) -> Vec<u8> {

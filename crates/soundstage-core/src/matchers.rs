@@ -100,7 +100,8 @@ fn left_side(program: &str, output: &str, variables: &Variables) -> Option<Value
     values.pop().filter(|value| values.is_empty() && !value.is_boolean())
 }
 
-pub(crate) fn run_jq(
+/// All that a program yields for an output, or the failure that names the program and its line.
+pub fn run_jq(
     program: &Spanned<Jq>,
     output: &str,
     variables: &Variables,

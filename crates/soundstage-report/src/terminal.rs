@@ -9,7 +9,7 @@ use std::time::{Duration, Instant};
 use console::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use soundstage_core::event::{CaseEvent, Event, Status, StepResult};
-use soundstage_core::text::printable;
+use soundstage_core::text::{counted, printable};
 
 use crate::scorecard::{CaseResult, Scorecard};
 
@@ -217,8 +217,4 @@ fn one_line(text: &str) -> String {
 
 fn seconds(milliseconds: u64) -> String {
     format!("{:.2}s", milliseconds as f64 / 1000.0)
-}
-
-fn counted(count: usize, noun: &str) -> String {
-    format!("{count} {noun}{}", if count == 1 { "" } else { "s" })
 }
