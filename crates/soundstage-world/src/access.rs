@@ -1,10 +1,38 @@
-//! Who may do what.
+//! Who may do what. Every operation asks [`World::authorize`].
 
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
+use crate::{AccountId, Error, OrgRole, Repo, RepoId, Result, TokenId, World};
+
+/// Who asks for an operation.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct Actor {
+    /// None for an anonymous caller.
+    pub account: Option<AccountId>,
+    /// The token that was shown. It may allow less than the account can do.
+    pub token: Option<TokenId>,
+}
+
+impl Actor {
+    /// A caller without a token.
+    pub const ANONYMOUS: Self = Self { account: None, token: None };
+
+    /// An account that acts without a token, and so with all its rights.
+    pub fn of(account: AccountId) -> Self {
+        Self { account: Some(account), token: None }
+    }
+
+    /// The account, for an operation that anonymous callers may not use.
+    pub fn signed_in(&self) -> Result<AccountId> {
+        self.account.ok_or(Error::Unauthenticated)
+    }
+}
+
 /// What an account may do in a repository. Each role includes those before it.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
 #[serde(rename_all = "snake_case")]
 pub enum Role {
     /// Clone, open issues and pull requests, and comment.
@@ -17,4 +45,147 @@ pub enum Role {
     Maintain,
     /// Everything.
     Admin,
+}
+
+/// An area of a repository that a token can be granted.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+pub enum Permission {
+    /// Settings and collaborators.
+    Administration,
+    /// Files, commits, refs and merges.
+    Contents,
+    /// Issues, with their comments and labels.
+    Issues,
+    /// The repository's existence and description. Every token may read it.
+    Metadata,
+    /// Pull requests, with their comments and labels.
+    PullRequests,
+}
+
+impl Permission {
+    /// GitHub's name for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Administration => "administration",
+            Self::Contents => "contents",
+            Self::Issues => "issues",
+            Self::Metadata => "metadata",
+            Self::PullRequests => "pull_requests",
+        }
+    }
+}
+
+/// How much of a [`Permission`] is granted or needed.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Level {
+    /// Only look.
+    Read,
+    /// Also change.
+    Write,
+}
+
+impl Level {
+    /// GitHub's name for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Read => "read",
+            Self::Write => "write",
+        }
+    }
+}
+
+/// What an operation demands: a role of the account, and a permission of its token.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub struct Need {
+    /// The least role.
+    pub role: Role,
+    /// The area that is touched.
+    pub permission: Permission,
+    /// Whether it is changed.
+    pub level: Level,
+}
+
+impl Need {
+    /// Pushing, and whatever else moves a ref.
+    pub const PUSH: Self = Self::write(Role::Write, Permission::Contents);
+
+    /// Changing settings.
+    pub const ADMIN: Self = Self::write(Role::Admin, Permission::Administration);
+
+    /// Reading an area, which whoever sees the repository may do.
+    pub const fn read(permission: Permission) -> Self {
+        Self { role: Role::Read, permission, level: Level::Read }
+    }
+
+    /// Changing an area, as an account with at least `role`.
+    pub const fn write(role: Role, permission: Permission) -> Self {
+        Self { role, permission, level: Level::Write }
+    }
+}
+
+impl World {
+    /// Gives the repository if `actor` meets `need` in it. One that the actor cannot see is not found.
+    pub fn authorize(&self, actor: &Actor, repo: RepoId, need: Need) -> Result<&Repo> {
+        let repo = self.find(repo)?;
+        if self.seeding {
+            return Ok(repo);
+        }
+        if need.level == Level::Write {
+            actor.signed_in()?;
+        }
+        let role = self.role(actor, repo).ok_or(Error::NotFound)?;
+        let public = need.level == Level::Read
+            && (!repo.settings.private || need.permission == Permission::Metadata);
+        if !public {
+            self.authorize_token(actor, need.permission, need.level)?;
+        }
+        if role < need.role {
+            return Err(Error::Denied(need.role));
+        }
+        if repo.settings.archived
+            && need.level == Level::Write
+            && need.permission != Permission::Administration
+        {
+            return Err(Error::Forbidden("Repository was archived so is read-only.".into()));
+        }
+        Ok(repo)
+    }
+
+    /// Whether [`World::authorize`] would agree.
+    pub fn can(&self, actor: &Actor, repo: RepoId, need: Need) -> bool {
+        self.authorize(actor, repo, need).is_ok()
+    }
+
+    /// The token's half of [`World::authorize`], for an operation outside any repository.
+    pub(crate) fn authorize_token(
+        &self,
+        actor: &Actor,
+        permission: Permission,
+        level: Level,
+    ) -> Result<()> {
+        match actor.token.and_then(|token| self[token].permissions.as_ref()) {
+            Some(granted) if granted.get(&permission).is_none_or(|granted| *granted < level) => {
+                Err(Error::Forbidden("Resource not accessible by personal access token".into()))
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// The actor's role in a repository; none if it is hidden from them. Everybody reads a public one.
+    pub fn role(&self, actor: &Actor, repo: &Repo) -> Option<Role> {
+        let granted = actor.account.and_then(|account| self.granted_role(account, repo));
+        granted.or((!repo.settings.private).then_some(Role::Read))
+    }
+
+    /// The role that an account holds as the owner, a member of the owning organisation or a collaborator.
+    pub fn granted_role(&self, account: AccountId, repo: &Repo) -> Option<Role> {
+        if repo.owner == account {
+            return Some(Role::Admin);
+        }
+        let as_member = self[repo.owner].members.get(&account).map(|role| match role {
+            OrgRole::Owner => Role::Admin,
+            OrgRole::Member => Role::Read,
+        });
+        as_member.max(repo.collaborators.get(&account).copied())
+    }
 }

@@ -1,8 +1,49 @@
 //! GitHub's nouns and rules, its seed format and git storage.
+//!
+//! [`World`] holds the state. Each resource has a module with its types and an `impl World` block of operations.
+//! An operation takes the [`Actor`] who asks, checks permission with [`World::authorize`], validates all its input,
+//! changes state and records an [`Event`]. Reads that take an actor hide what that actor may not see;
+//! `world[id]` follows an id found in another row, with no check.
+//!
+//! To add a resource, declare its id and table with one line in `tables.rs`, and give it a module.
 
 mod access;
+mod accounts;
+mod clock;
+mod collaborators;
+mod comments;
+mod commits;
+mod contents;
+mod error;
+mod events;
+mod git;
+mod issues;
+mod labels;
 mod names;
+mod pulls;
+mod references;
+mod refs;
+mod repos;
 mod seed;
+mod tables;
+mod tokens;
+mod world;
 
 pub use access::*;
+pub use accounts::*;
+pub use comments::*;
+pub use commits::*;
+pub use contents::*;
+pub use error::*;
+pub use events::*;
+pub use git::*;
+pub use issues::*;
+pub use jiff::Timestamp;
+pub use labels::*;
+pub use pulls::*;
+pub use refs::*;
+pub use repos::*;
 pub use seed::*;
+pub use tables::*;
+pub use tokens::*;
+pub use world::World;

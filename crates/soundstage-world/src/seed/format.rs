@@ -27,7 +27,11 @@ impl Seed {
 
     /// The users' logins, never empty. The first is the default actor.
     pub fn users(&self) -> Vec<&str> {
-        if self.users.is_empty() { vec!["octocat"] } else { self.users.iter().map(String::as_str).collect() }
+        if self.users.is_empty() {
+            vec!["octocat"]
+        } else {
+            self.users.iter().map(String::as_str).collect()
+        }
     }
 
     /// The login of the user who acts when no other is named.

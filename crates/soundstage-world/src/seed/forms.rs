@@ -65,7 +65,10 @@ impl<'de> Visitor<'de> for SourceVisitor {
 
     fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<SeedSource, A::Error> {
         let source = GitSource::deserialize(MapAccessDeserializer::new(map))?;
-        Ok(SeedSource::Git { path: source.git, revision: source.r#ref.unwrap_or_else(|| "HEAD".into()) })
+        Ok(SeedSource::Git {
+            path: source.git,
+            revision: source.r#ref.unwrap_or_else(|| "HEAD".into()),
+        })
     }
 }
 
@@ -129,7 +132,11 @@ impl<'de> Visitor<'de> for TolerateVisitor {
     }
 
     fn visit_str<E: de::Error>(self, text: &str) -> Result<Tolerate, E> {
-        if text == "all" { Ok(Tolerate::All) } else { Err(E::invalid_value(Unexpected::Str(text), &self)) }
+        if text == "all" {
+            Ok(Tolerate::All)
+        } else {
+            Err(E::invalid_value(Unexpected::Str(text), &self))
+        }
     }
 
     fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Tolerate, A::Error> {

@@ -1,8 +1,11 @@
 //! The description of a world: a scenario's `github` block, or a `--world` file.
 
 mod check;
+mod fixture;
 mod format;
 mod forms;
+mod numbers;
+mod plant;
 
 pub use check::SeedProblem;
 pub use format::*;

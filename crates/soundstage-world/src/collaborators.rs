@@ -1,0 +1,58 @@
+//! The people who have a role in a repository.
+
+use std::collections::BTreeSet;
+
+use crate::{
+    Account, AccountId, AccountKind, Actor, Error, EventKind, Need, Repo, RepoId, Result, Role,
+    World,
+};
+
+impl World {
+    /// Everyone with a granted role: the owner or the organisation's members, and the collaborators.
+    pub fn collaborators(&self, repo: &Repo) -> Vec<(&Account, Role)> {
+        let owner = &self[repo.owner];
+        let person = (owner.kind == AccountKind::User).then_some(&owner.id);
+        let accounts: BTreeSet<_> =
+            owner.members.keys().chain(repo.collaborators.keys()).chain(person).collect();
+        accounts
+            .into_iter()
+            .filter_map(|id| Some((&self[*id], self.granted_role(*id, repo)?)))
+            .collect()
+    }
+
+    /// Whether an account can be assigned issues in a repository.
+    pub fn is_assignable(&self, repo: &Repo, account: AccountId) -> bool {
+        self[account].kind == AccountKind::User && self.granted_role(account, repo).is_some()
+    }
+
+    /// Gives a user a role at once, with no invitation, or with none takes it away. Returns their role before.
+    pub fn set_collaborator(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        account: AccountId,
+        role: Option<Role>,
+    ) -> Result<Option<Role>> {
+        let leaving = role.is_none() && actor.account == Some(account);
+        let need = if leaving { Need { role: Role::Read, ..Need::ADMIN } } else { Need::ADMIN };
+        if self.authorize(actor, repo, need)?.owner == account {
+            return Err(Error::custom(
+                "Repository",
+                None,
+                "Repository owner cannot be a collaborator",
+            ));
+        }
+        if self.find(account)?.kind != AccountKind::User {
+            return Err(Error::custom("Repository", None, "Only users can be collaborators"));
+        }
+        let collaborators = &mut self.db.repos[repo].collaborators;
+        let from = match role {
+            Some(role) => collaborators.insert(account, role),
+            None => collaborators.remove(&account),
+        };
+        if from != role {
+            self.emit(actor, repo, EventKind::CollaboratorChanged { account, from, to: role })?;
+        }
+        Ok(from)
+    }
+}

@@ -1,0 +1,186 @@
+//! The log of what happened, which timelines, webhooks and workflow triggers read.
+
+use jiff::Timestamp;
+
+use crate::{
+    AccountId, Actor, CommentId, EventId, Issue, IssueId, Label, LabelId, PullId, RefUpdate,
+    RepoId, RepoSettings, Result, Role, Sha, StateReason, TokenId, World,
+};
+
+/// One change.
+#[derive(Debug, Clone)]
+pub struct Event {
+    /// Its id. Later events have greater ids.
+    pub id: EventId,
+    /// When it happened.
+    pub at: Timestamp,
+    /// Who caused it.
+    pub actor: AccountId,
+    /// The token that they used.
+    pub token: Option<TokenId>,
+    /// Where it happened.
+    pub repo: RepoId,
+    /// Whether it is part of the seed, and so sends no webhook and starts no workflow.
+    pub seeded: bool,
+    /// What happened.
+    pub kind: EventKind,
+}
+
+/// What happened in a repository.
+#[derive(Debug, Clone)]
+pub enum EventKind {
+    /// The repository was made.
+    RepoCreated,
+    /// Its settings changed from these.
+    RepoEdited(Box<RepoSettings>),
+    /// It was deleted.
+    RepoDeleted,
+    /// A collaborator was added, removed or given another role.
+    CollaboratorChanged {
+        /// Who.
+        account: AccountId,
+        /// Their role before.
+        from: Option<Role>,
+        /// Their role after.
+        to: Option<Role>,
+    },
+    /// A ref was made, moved or deleted, by any means.
+    RefUpdated {
+        /// The change.
+        update: RefUpdate,
+        /// Whether it dropped commits.
+        forced: bool,
+    },
+    /// A label was made.
+    LabelCreated(LabelId),
+    /// A label changed from this.
+    LabelEdited(Label),
+    /// A label was deleted.
+    LabelDeleted(LabelId),
+    /// Something happened to an issue or a pull request.
+    Issue(IssueId, IssueEvent),
+}
+
+/// What happened to an issue or a pull request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum IssueEvent {
+    /// It was opened.
+    Opened,
+    /// Its title changed.
+    Renamed {
+        /// The title before.
+        from: String,
+        /// The title after.
+        to: String,
+    },
+    /// Its body changed from this.
+    BodyEdited(Option<String>),
+    /// It was closed.
+    Closed {
+        /// Why; none for a pull request.
+        reason: Option<StateReason>,
+        /// What closed it by a keyword.
+        closer: Option<Closer>,
+    },
+    /// It was opened again.
+    Reopened,
+    /// It got a label.
+    Labeled(LabelId),
+    /// It lost a label.
+    Unlabeled(LabelId),
+    /// It got an assignee.
+    Assigned(AccountId),
+    /// It lost an assignee.
+    Unassigned(AccountId),
+    /// It got a comment.
+    Commented(CommentId),
+    /// A comment's body changed.
+    CommentEdited {
+        /// Which.
+        comment: CommentId,
+        /// The body before.
+        from: String,
+    },
+    /// A comment was deleted.
+    CommentDeleted(CommentId),
+    /// The message of this commit, in this repository, named it.
+    Referenced(RepoId, Sha),
+    /// This other issue or pull request named it.
+    CrossReferenced(IssueId),
+    /// The pull request was merged as this commit. A `Closed` follows.
+    Merged(Sha),
+    /// The pull request's head moved.
+    Synchronized {
+        /// The head before.
+        before: Sha,
+        /// The head after.
+        after: Sha,
+        /// Whether it dropped commits.
+        forced: bool,
+    },
+    /// The pull request's base branch changed.
+    BaseChanged {
+        /// The branch before.
+        from: String,
+        /// The branch after.
+        to: String,
+    },
+    /// The pull request's head branch was deleted.
+    HeadRefDeleted,
+    /// The pull request's base branch was deleted.
+    BaseRefDeleted,
+    /// The pull request became a draft.
+    ConvertedToDraft,
+    /// The pull request stopped being a draft.
+    ReadyForReview,
+}
+
+/// What closed an issue by a keyword.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Closer {
+    /// A merged pull request.
+    Pull(PullId),
+    /// A commit that reached this repository's default branch.
+    Commit(RepoId, Sha),
+}
+
+impl World {
+    /// The events after `last`, or all of them, oldest first.
+    pub fn events_after(&self, last: Option<EventId>) -> impl DoubleEndedIterator<Item = &Event> {
+        let first = last.map_or(<EventId as crate::Id>::FIRST, |last| last.0.saturating_add(1));
+        self.db.events.iter_from(EventId(first))
+    }
+
+    /// What happened to an issue or a pull request, oldest first.
+    pub fn issue_events<'a>(
+        &'a self,
+        issue: &'a Issue,
+    ) -> impl DoubleEndedIterator<Item = (&'a Event, &'a IssueEvent)> {
+        issue.events.iter().map(|id| &self[*id]).filter_map(|event| match &event.kind {
+            EventKind::Issue(_, what) => Some((event, what)),
+            _ => None,
+        })
+    }
+
+    pub(crate) fn emit(&mut self, actor: &Actor, repo: RepoId, kind: EventKind) -> Result<EventId> {
+        let (at, seeded, token, actor) =
+            (self.now(), self.seeding, actor.token, actor.signed_in()?);
+        Ok(self.db.events.insert(|id| Event { id, at, actor, token, repo, seeded, kind }))
+    }
+
+    /// Records an event on an issue's timeline. Unless the issue was only named elsewhere, that updates it.
+    pub(crate) fn emit_on(
+        &mut self,
+        actor: &Actor,
+        issue: IssueId,
+        what: IssueEvent,
+    ) -> Result<()> {
+        let updates = !matches!(what, IssueEvent::Referenced(..) | IssueEvent::CrossReferenced(_));
+        let event = self.emit(actor, self[issue].repo, EventKind::Issue(issue, what))?;
+        self.db.issues[issue].events.push(event);
+        if updates {
+            self.db.issues[issue].updated_at = self[event].at;
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,96 @@
+//! Copying history between repositories, and into a working clone.
+
+use std::fs;
+use std::path::Path;
+
+use git2::build::CheckoutBuilder;
+use git2::{Repository, RepositoryInitOptions};
+
+use crate::{Git, Result, Sha, branch_ref};
+
+impl Git {
+    /// Copies a commit and its history from another repository, unless this one has it.
+    pub(crate) fn fetch(&self, source: &Git, commit: Sha) -> Result<()> {
+        if self.kind(commit).is_some() { Ok(()) } else { self.copy_history(&source.repo, commit) }
+    }
+
+    /// Fills an empty repository with a commit of a repository on disk and its history, as far as that one has it.
+    pub(crate) fn import(&mut self, source: &Repository, commit: Sha) -> Result<()> {
+        self.copy_history(source, commit)?;
+        let boundary = fs::read_to_string(source.commondir().join("shallow")).unwrap_or_default();
+        let copied =
+            |line: &&str| crate::parse_sha(line).is_some_and(|sha| self.kind(sha).is_some());
+        let boundary: Vec<_> = boundary.lines().filter(copied).collect();
+        if !boundary.is_empty() {
+            fs::write(self.path().join("shallow"), boundary.join("\n") + "\n")?;
+            // libgit2 reads the boundary when it opens a repository.
+            self.repo = Repository::open_bare(self.path())?;
+        }
+        Ok(())
+    }
+
+    fn copy_history(&self, source: &Repository, commit: Sha) -> Result<()> {
+        let mut walk = source.revwalk()?;
+        walk.push(commit)?;
+        for known in self.refs("refs/")? {
+            if source.find_commit(known.target).is_ok() {
+                walk.hide(known.target)?;
+            }
+        }
+        let mut pack = source.packbuilder()?;
+        pack.insert_walk(&mut walk)?;
+        pack.write(&self.path().join("objects/pack"), 0)?;
+        Ok(self.repo.odb()?.refresh()?)
+    }
+
+    /// Makes what `git clone URL DESTINATION` would.
+    pub(crate) fn clone_into(
+        &self,
+        destination: &Path,
+        url: &str,
+        default_branch: &str,
+    ) -> Result<()> {
+        let head = branch_ref(default_branch);
+        let mut options = RepositoryInitOptions::new();
+        options.no_reinit(true).external_template(false).initial_head(&head).origin_url(url);
+        let folder = Repository::init_opts(destination, &options)?.path().to_owned();
+        link_files(&self.path().join("objects"), &folder.join("objects"))?;
+        if self.repo.is_shallow() {
+            fs::copy(self.path().join("shallow"), folder.join("shallow"))?;
+        }
+
+        let clone = Repository::open(destination)?;
+        let mut config = clone.config()?;
+        config.set_str(&format!("branch.{default_branch}.remote"), "origin")?;
+        config.set_str(&format!("branch.{default_branch}.merge"), &head)?;
+        let note = format!("clone: from {url}");
+        let tracking = |name: &str| name.replacen("refs/heads/", "refs/remotes/origin/", 1);
+        for branch in self.refs("refs/heads/")? {
+            clone.reference(&tracking(&branch.name), branch.target, true, &note)?;
+        }
+        for tag in self.refs("refs/tags/")? {
+            clone.reference(&tag.name, tag.target, true, &note)?;
+        }
+        if let Some(tip) = self.target(&head) {
+            clone.reference(&head, tip, true, &note)?;
+            clone.reference_symbolic("refs/remotes/origin/HEAD", &tracking(&head), true, &note)?;
+            clone.checkout_head(Some(CheckoutBuilder::new().force()))?;
+        }
+        Ok(())
+    }
+}
+
+/// Shares object files by hard link where it can. Git never changes one, so neither side can disturb the other.
+fn link_files(from: &Path, to: &Path) -> std::io::Result<()> {
+    fs::create_dir_all(to)?;
+    for entry in fs::read_dir(from)? {
+        let entry = entry?;
+        let (from, to) = (entry.path(), to.join(entry.file_name()));
+        if entry.file_type()?.is_dir() {
+            link_files(&from, &to)?;
+        } else if fs::hard_link(&from, &to).is_err() {
+            fs::copy(&from, &to)?;
+        }
+    }
+    Ok(())
+}

@@ -1,0 +1,12 @@
+//! Git storage: bare repositories, read and written in process. It knows nothing of permissions or pull requests.
+
+mod copy;
+mod diff;
+mod history;
+mod storage;
+mod tree;
+
+pub use diff::*;
+pub use history::*;
+pub use storage::*;
+pub use tree::*;

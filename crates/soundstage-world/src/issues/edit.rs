@@ -1,0 +1,154 @@
+//! Editing, closing and reopening issues.
+
+use crate::{
+    Actor, Closer, Edit, Issue, IssueEvent, IssueId, ListChange, Need, RepoId, Result, Role, State,
+    StateReason, World, names,
+};
+
+/// The fields of an issue to change.
+#[derive(Debug, Clone, Default)]
+pub struct IssueUpdate {
+    /// A new title.
+    pub title: Option<String>,
+    /// A new text; an empty one clears it.
+    pub body: Option<String>,
+    /// A new state.
+    pub state: Option<State>,
+    /// Why it is closed; `Completed` by default.
+    pub state_reason: Option<StateReason>,
+    /// All its labels, by name. As on GitHub, they are dropped if the actor may not triage.
+    pub labels: Option<Vec<String>>,
+    /// All its assignees, by login. As on GitHub, they are dropped if the actor may not triage.
+    pub assignees: Option<Vec<String>>,
+}
+
+impl World {
+    /// Changes an issue or a pull request: all the given fields, or none if one is refused.
+    pub fn update_issue(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        number: u64,
+        update: IssueUpdate,
+    ) -> Result<IssueId> {
+        let issue = self.check_issue_update(actor, repo, number, &update)?;
+        let (id, triages) =
+            (issue.id, self.can(actor, repo, Need::write(Role::Triage, issue.kind().permission())));
+        let labels = update.labels.filter(|_| triages);
+        super::triage::check_labels(labels.as_deref().unwrap_or_default())?;
+        let assignees = update.assignees.filter(|_| triages);
+        let assignees = assignees.map(|logins| self.check_assignees(repo, &logins)).transpose()?;
+        if let (Some(pull), Some(State::Open), State::Closed) =
+            (issue.pull, update.state, issue.state)
+        {
+            self.prepare_to_reopen(pull)?;
+        }
+
+        if let Some(title) = update.title {
+            self.rename_issue(actor, id, title.trim())?;
+        }
+        if let Some(body) = update.body {
+            self.rewrite_issue(actor, id, &body)?;
+        }
+        if let Some(labels) = labels {
+            self.apply_labels(actor, id, ListChange::Replace, &labels)?;
+        }
+        if let Some(assignees) = assignees {
+            self.apply_assignees(actor, id, ListChange::Replace, &assignees)?;
+        }
+        match update.state {
+            Some(State::Closed) => self.close_issue(actor, id, update.state_reason, None)?,
+            Some(State::Open) => self.reopen_issue(actor, id)?,
+            None => {}
+        }
+        Ok(id)
+    }
+
+    /// Checks the actor's right to an update, and its text.
+    pub(crate) fn check_issue_update(
+        &self,
+        actor: &Actor,
+        repo: RepoId,
+        number: u64,
+        update: &IssueUpdate,
+    ) -> Result<&Issue> {
+        let issue = self.issue_to_change(actor, repo, number, Role::Read)?;
+        let is_author = actor.account == Some(issue.author);
+        let overrules = update.state == Some(State::Open)
+            && !issue.is_open()
+            && issue.closed_by != actor.account;
+        if !is_author || overrules {
+            self.issue_to_change(actor, repo, number, Role::Triage)?;
+        }
+        if !is_author && (update.title.is_some() || update.body.is_some()) {
+            self.issue_to_change(actor, repo, number, Role::Write)?;
+        }
+        if let Some(title) = &update.title {
+            names::check_title(issue.kind().resource(), title)?;
+        }
+        names::check_body(issue.kind().resource(), update.body.as_deref())?;
+        Ok(issue)
+    }
+
+    /// Closes an issue. One that is closed already only takes the new reason.
+    pub(crate) fn close_issue(
+        &mut self,
+        actor: &Actor,
+        id: IssueId,
+        reason: Option<StateReason>,
+        closer: Option<Closer>,
+    ) -> Result<()> {
+        let issue = &self[id];
+        let earlier = issue.state_reason.filter(|_| !issue.is_open());
+        let reason = reason.filter(|reason| *reason != StateReason::Reopened).or(earlier);
+        let reason = issue.pull.is_none().then_some(reason.unwrap_or(StateReason::Completed));
+        if !issue.is_open() && reason == issue.state_reason {
+            return Ok(());
+        }
+        self.set_state(actor, id, State::Closed, reason);
+        self.emit_on(actor, id, IssueEvent::Closed { reason, closer })
+    }
+
+    fn reopen_issue(&mut self, actor: &Actor, id: IssueId) -> Result<()> {
+        if self[id].is_open() {
+            return Ok(());
+        }
+        self.set_state(
+            actor,
+            id,
+            State::Open,
+            self[id].pull.is_none().then_some(StateReason::Reopened),
+        );
+        self.emit_on(actor, id, IssueEvent::Reopened)
+    }
+
+    fn set_state(&mut self, actor: &Actor, id: IssueId, state: State, reason: Option<StateReason>) {
+        let closed_at = (state == State::Closed).then(|| self.now());
+        let issue = &mut self.db.issues[id];
+        issue.state = state;
+        issue.state_reason = reason;
+        issue.closed_at = closed_at;
+        issue.closed_by = closed_at.and(actor.account);
+        self.db.repos[issue.repo].issues.file(issue);
+    }
+
+    fn rename_issue(&mut self, actor: &Actor, id: IssueId, title: &str) -> Result<()> {
+        if self[id].title == title {
+            return Ok(());
+        }
+        let from = std::mem::replace(&mut self.db.issues[id].title, title.into());
+        self.emit_on(actor, id, IssueEvent::Renamed { from, to: title.into() })
+    }
+
+    fn rewrite_issue(&mut self, actor: &Actor, id: IssueId, body: &str) -> Result<()> {
+        if self[id].body.as_deref().unwrap_or_default() == body {
+            return Ok(());
+        }
+        let (editor, at) = (actor.signed_in()?, self.now());
+        let issue = &mut self.db.issues[id];
+        let from = std::mem::replace(&mut issue.body, (!body.is_empty()).then(|| body.into()));
+        issue.edits.push(Edit { editor, at, previous: from.clone().unwrap_or_default() });
+        self.emit_on(actor, id, IssueEvent::BodyEdited(from))?;
+        self.cross_reference(actor, id, body)
+    }
+}

@@ -1,0 +1,184 @@
+//! An issue's labels and assignees.
+
+use crate::{
+    AccountId, Actor, Error, FieldCode, IssueEvent, IssueId, LabelFields, RepoId, Result, Role,
+    World,
+};
+
+const MAX_ASSIGNEES: usize = 10;
+
+/// What to do with the items given for a list.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum ListChange {
+    /// Add those that it lacks.
+    Add,
+    /// Remove those that it has.
+    Remove,
+    /// Make them the whole list.
+    Replace,
+}
+
+impl ListChange {
+    /// Changes `list`, and returns the items that left it and those that joined it.
+    pub(crate) fn apply<T: Copy + PartialEq>(
+        self,
+        list: &mut Vec<T>,
+        given: &[T],
+    ) -> (Vec<T>, Vec<T>) {
+        let leaves = |item: &mut T| match self {
+            Self::Add => false,
+            Self::Remove => given.contains(item),
+            Self::Replace => !given.contains(item),
+        };
+        let removed = list.extract_if(.., leaves).collect();
+        let kept = list.len();
+        for item in given {
+            if self != Self::Remove && !list.contains(item) {
+                list.push(*item);
+            }
+        }
+        (removed, list[kept..].to_vec())
+    }
+}
+
+pub(crate) fn check_labels(names: &[String]) -> Result<()> {
+    if names.len() > 100 {
+        return Err(Error::custom(
+            "Issue",
+            Some("labels"),
+            "Issues cannot have more than 100 labels",
+        ));
+    }
+    names.iter().try_for_each(|name| LabelFields::named(name).check())
+}
+
+impl World {
+    /// Adds, removes or replaces an issue's labels, by name. Adding an unknown label creates it.
+    pub fn change_labels(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        number: u64,
+        change: ListChange,
+        names: &[String],
+    ) -> Result<IssueId> {
+        let id = self.issue_to_change(actor, repo, number, Role::Triage)?.id;
+        check_labels(names)?;
+        self.apply_labels(actor, id, change, names)?;
+        Ok(id)
+    }
+
+    /// Takes one label off an issue, which must carry it.
+    pub fn remove_label(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        number: u64,
+        name: &str,
+    ) -> Result<IssueId> {
+        let issue = self.issue_to_change(actor, repo, number, Role::Triage)?;
+        if !self[repo].label_id(name).is_some_and(|label| issue.labels.contains(&label)) {
+            return Err(Error::Missing("Label does not exist".into()));
+        }
+        self.change_labels(actor, repo, number, ListChange::Remove, &[name.into()])
+    }
+
+    /// Adds, removes or replaces an issue's assignees. As on GitHub, a login that cannot be assigned is passed over.
+    pub fn change_assignees(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        number: u64,
+        change: ListChange,
+        logins: &[String],
+    ) -> Result<IssueId> {
+        let issue = self.issue_to_change(actor, repo, number, Role::Triage)?;
+        let takes_part = |account: AccountId| {
+            issue.author == account
+                || issue.assignees.contains(&account)
+                || self.comments(issue).any(|comment| comment.author == account)
+        };
+        let accounts = logins.iter().filter_map(|login| self.account(login).ok());
+        let accounts: Vec<_> = accounts
+            .filter(|it| {
+                self.is_assignable(&self[repo], it.id)
+                    || (it.kind == crate::AccountKind::User && takes_part(it.id))
+            })
+            .map(|account| account.id)
+            .collect();
+        let (id, mut outcome) = (issue.id, issue.assignees.clone());
+        change.apply(&mut outcome, &accounts);
+        check_assignee_count(outcome.len())?;
+        self.apply_assignees(actor, id, change, &accounts)?;
+        Ok(id)
+    }
+
+    pub(super) fn check_assignees(
+        &self,
+        repo: RepoId,
+        logins: &[String],
+    ) -> Result<Vec<AccountId>> {
+        check_assignee_count(logins.len())?;
+        let find = |login: &String| {
+            let account = self
+                .account(login)
+                .ok()
+                .filter(|account| self.is_assignable(&self[repo], account.id));
+            account
+                .map(|account| account.id)
+                .ok_or_else(|| Error::field("Issue", "assignees", FieldCode::Invalid))
+        };
+        logins.iter().map(find).collect()
+    }
+
+    pub(super) fn apply_labels(
+        &mut self,
+        actor: &Actor,
+        id: IssueId,
+        change: ListChange,
+        names: &[String],
+    ) -> Result<()> {
+        let repo = self[id].repo;
+        let labels: Vec<_> = match change {
+            ListChange::Remove => {
+                names.iter().filter_map(|name| self[repo].label_id(name)).collect()
+            }
+            _ => names
+                .iter()
+                .map(|name| self.ensure_label(actor, repo, name))
+                .collect::<Result<_>>()?,
+        };
+        let (removed, added) = change.apply(&mut self.db.issues[id].labels, &labels);
+        let mut events = removed
+            .into_iter()
+            .map(IssueEvent::Unlabeled)
+            .chain(added.into_iter().map(IssueEvent::Labeled));
+        events.try_for_each(|event| self.emit_on(actor, id, event))
+    }
+
+    pub(super) fn apply_assignees(
+        &mut self,
+        actor: &Actor,
+        id: IssueId,
+        change: ListChange,
+        accounts: &[AccountId],
+    ) -> Result<()> {
+        let (removed, added) = change.apply(&mut self.db.issues[id].assignees, accounts);
+        let mut events = removed
+            .into_iter()
+            .map(IssueEvent::Unassigned)
+            .chain(added.into_iter().map(IssueEvent::Assigned));
+        events.try_for_each(|event| self.emit_on(actor, id, event))
+    }
+}
+
+pub(crate) fn check_assignee_count(count: usize) -> Result<()> {
+    if count > MAX_ASSIGNEES {
+        return Err(Error::custom(
+            "Issue",
+            Some("assignees"),
+            "Issues cannot have more than 10 assignees",
+        ));
+    }
+    Ok(())
+}

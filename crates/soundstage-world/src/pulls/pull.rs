@@ -1,0 +1,229 @@
+//! Reading, listing and opening pull requests.
+
+use std::cell::Cell;
+
+use jiff::Timestamp;
+
+use crate::{
+    AccountId, Actor, Error, FieldCode, IssueFilter, IssueId, IssueKind, Listing, Need, Permission,
+    PullId, PullStats, RepoId, Result, Role, Sha, State, World, names,
+};
+
+/// A pull request. Its title, text, state, labels and comments are in its [`Issue`](crate::Issue).
+#[derive(Debug, Clone)]
+pub struct Pull {
+    /// Its id.
+    pub id: PullId,
+    /// The part of it that is an issue.
+    pub issue: IssueId,
+    /// Its number in the base repository.
+    pub number: u64,
+    /// Where the changes are. The commit follows the branch while the pull request is open.
+    pub head: PullEnd,
+    /// Where they are to go. As on GitHub, the commit is the branch's tip when the head last moved.
+    pub base: PullEnd,
+    /// Whether it is not ready to be merged.
+    pub draft: bool,
+    /// Whether the base's maintainers may push to the head.
+    pub maintainer_can_modify: bool,
+    /// How it was merged.
+    pub merge: Option<Merge>,
+    /// The last trial merge, by the base and head that it was made from.
+    pub(super) trial: Memo<Option<Sha>>,
+    pub(super) stats: Memo<PullStats>,
+}
+
+/// A result that holds while a base and a head stay the same.
+pub(super) type Memo<T> = Cell<Option<((Sha, Sha), T)>>;
+
+/// One end of a pull request.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct PullEnd {
+    /// The repository.
+    pub repo: RepoId,
+    /// The branch, which may have been deleted since.
+    pub branch: String,
+    /// The commit. The base repository holds the commits of both ends.
+    pub sha: Sha,
+}
+
+impl PullEnd {
+    pub(super) fn is(&self, repo: RepoId, branch: &str) -> bool {
+        self.repo == repo && self.branch == branch
+    }
+}
+
+/// The fact that a pull request was merged.
+#[derive(Debug, Clone, Copy)]
+pub struct Merge {
+    /// The base's tip afterwards.
+    pub commit: Sha,
+    /// Who merged it.
+    pub by: AccountId,
+    /// When.
+    pub at: Timestamp,
+}
+
+/// A pull request to open.
+#[derive(Debug, Clone, Default)]
+pub struct NewPull {
+    /// Its title.
+    pub title: String,
+    /// Its text.
+    pub body: Option<String>,
+    /// `BRANCH` or `OWNER:BRANCH`.
+    pub head: String,
+    /// The branch to merge into.
+    pub base: String,
+    /// Whether it starts as a draft.
+    pub draft: bool,
+    /// Whether the base's maintainers may push to the head.
+    pub maintainer_can_modify: bool,
+}
+
+/// Which pull requests to list.
+#[derive(Debug, Clone, Default)]
+pub struct PullFilter {
+    /// The state, labels and order. Its `kind` is not read.
+    pub issue: IssueFilter,
+    /// Only those from a repository of this login.
+    pub head_owner: Option<String>,
+    /// Only those from a branch of this name.
+    pub head_branch: Option<String>,
+    /// Only those into this branch.
+    pub base: Option<String>,
+}
+
+impl World {
+    /// The pull request with this number.
+    pub fn pull(&self, actor: &Actor, repo: RepoId, number: u64) -> Result<&Pull> {
+        let issue =
+            self.authorize(actor, repo, Need::read(Permission::PullRequests))?.issues.get(number);
+        self.find(issue.and_then(|issue| self[issue].pull).ok_or(Error::NotFound)?)
+    }
+
+    /// The pull request with this id.
+    pub fn pull_by_id(&self, actor: &Actor, id: PullId) -> Result<&Pull> {
+        let pull = self.find(id)?;
+        self.pull(actor, pull.base.repo, pull.number)
+    }
+
+    /// Lists a repository's pull requests.
+    pub fn pulls<'a>(
+        &'a self,
+        actor: &Actor,
+        repo: RepoId,
+        filter: &PullFilter,
+    ) -> Result<Listing<'a, Pull>> {
+        let PullFilter { issue, head_owner, head_branch, base } = filter.clone();
+        let issues =
+            self.issues(actor, repo, &IssueFilter { kind: Some(IssueKind::Pull), ..issue })?;
+        Ok(Box::new(issues.filter_map(|issue| issue.pull).map(|id| &self[id]).filter(
+            move |pull| {
+                let owner = &self[self[pull.head.repo].owner].login;
+                head_owner.as_ref().is_none_or(|login| login.eq_ignore_ascii_case(owner))
+                    && head_branch.as_ref().is_none_or(|branch| *branch == pull.head.branch)
+                    && base.as_ref().is_none_or(|branch| *branch == pull.base.branch)
+            },
+        )))
+    }
+
+    /// `OWNER:BRANCH`, as GitHub labels one end of a pull request.
+    pub fn pull_label(&self, end: &PullEnd) -> String {
+        format!("{}:{}", self[self[end.repo].owner].login, end.branch)
+    }
+
+    /// Opens a pull request.
+    pub fn create_pull(&mut self, actor: &Actor, repo: RepoId, new: NewPull) -> Result<PullId> {
+        self.authorize(actor, repo, Need::write(Role::Read, Permission::PullRequests))?;
+        if !self.can(actor, repo, Need::read(Permission::Contents)) {
+            return Err(Error::custom("PullRequest", None, "not all refs are readable"));
+        }
+        names::check_title("PullRequest", &new.title)?;
+        names::check_body("Issue", new.body.as_deref())?;
+        let base = self.pull_end(repo, &new.base).ok_or_else(|| invalid("base"))?;
+        let head = self
+            .locate_branch(repo, &new.head)
+            .and_then(|(repo, branch)| self.pull_end(repo, branch));
+        let head = head.ok_or_else(|| invalid("head"))?;
+        self.check_ends(&head, &base)?;
+
+        let issue =
+            self.insert_issue(actor, repo, &new.title, new.body, Some(self.db.pulls.next_id()))?;
+        let number = self[issue].number;
+        let id = self.db.pulls.insert(|id| Pull {
+            id,
+            issue,
+            number,
+            maintainer_can_modify: new.maintainer_can_modify && head.repo != repo,
+            head,
+            base,
+            draft: new.draft,
+            merge: None,
+            trial: Cell::default(),
+            stats: Cell::default(),
+        });
+        self.publish_head(id)?;
+        self.announce_issue(actor, issue)?;
+        Ok(id)
+    }
+
+    /// The repository and branch that `BRANCH` or `OWNER:BRANCH` means, seen from `repo`.
+    pub(crate) fn locate_branch<'a>(
+        &self,
+        repo: RepoId,
+        label: &'a str,
+    ) -> Option<(RepoId, &'a str)> {
+        let Some((owner, branch)) = label.split_once(':') else { return Some((repo, label)) };
+        (self.account(owner).ok()?.id == self[repo].owner).then_some((repo, branch))
+    }
+
+    /// A branch as it is at this moment.
+    pub(super) fn pull_end(&self, repo: RepoId, branch: &str) -> Option<PullEnd> {
+        let branch = branch.strip_prefix("refs/heads/").unwrap_or(branch);
+        Some(PullEnd {
+            repo,
+            branch: branch.into(),
+            sha: self.find(repo).ok()?.git.branch(branch)?,
+        })
+    }
+
+    /// Checks that a pull request may be opened between two ends, and brings the head's commits into the base.
+    pub(super) fn check_ends(&self, head: &PullEnd, base: &PullEnd) -> Result<()> {
+        let refuse = |message| Err(Error::custom("PullRequest", None, message));
+        let is_twin =
+            |pull: &Pull| pull.head.is(head.repo, &head.branch) && pull.base.branch == base.branch;
+        if self.open_pulls(base.repo).any(is_twin) {
+            return refuse(format!("A pull request already exists for {}.", self.pull_label(head)));
+        }
+        let git = &self[base.repo].git;
+        git.fetch(&self[head.repo].git, head.sha)?;
+        match git.merge_base(base.sha, head.sha) {
+            None => refuse(format!(
+                "The {} branch has no history in common with {}",
+                head.branch, base.branch
+            )),
+            Some(sha) if sha == head.sha => {
+                refuse(format!("No commits between {} and {}", base.branch, head.branch))
+            }
+            Some(_) => Ok(()),
+        }
+    }
+
+    pub(super) fn open_pulls(&self, repo: RepoId) -> impl Iterator<Item = &Pull> {
+        let issues = self[repo].issues.select(Some(IssueKind::Pull), Some(State::Open)).values();
+        issues.filter_map(|issue| self[*issue].pull).map(|pull| &self[pull])
+    }
+
+    /// Points `refs/pull/N/head` at the head.
+    pub(super) fn publish_head(&self, id: PullId) -> Result<()> {
+        let Pull { head, base, number, .. } = &self[id];
+        let git = &self[base.repo].git;
+        git.fetch(&self[head.repo].git, head.sha)?;
+        git.write_refs([(format!("refs/pull/{number}/head").as_str(), Some(head.sha))])
+    }
+}
+
+pub(super) fn invalid(field: &'static str) -> Error {
+    Error::field("PullRequest", field, FieldCode::Invalid)
+}
