@@ -1,1 +1,14 @@
 //! Agent drivers and the scripted model server.
+//!
+//! One player steps through a turn's script. The `builtin` driver acts on it directly; for a real
+//! agent, the model server turns it into calls of that agent's own tools.
+
+mod agent;
+mod drivers;
+mod files;
+mod model;
+mod script;
+mod transcript;
+
+pub use agent::{Agent, Reply, Setup, Turn};
+pub use drivers::{DriverInfo, drivers};

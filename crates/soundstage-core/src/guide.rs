@@ -1,6 +1,7 @@
 //! The commands of a Markdown guide, as a reader would find them.
 
 mod console;
+mod syntax;
 
 use std::path::Path;
 use std::sync::LazyLock;
@@ -8,6 +9,7 @@ use std::sync::LazyLock;
 use pulldown_cmark::{CodeBlockKind, Event, Options, Parser, Tag, TagEnd};
 use regex::Regex;
 
+pub use self::syntax::command_lines;
 use crate::position::Position;
 use crate::problem::{Problem, suggest};
 

@@ -1,0 +1,103 @@
+//! GitHub Copilot CLI, offline, with the model server as its provider.
+
+use std::ffi::OsString;
+use std::path::Path;
+
+use serde_json::{Value, json};
+
+use super::program::{Account, Launch, Program};
+use crate::model::{ToolCall, Toolbox};
+use crate::script::{Call, FileWrite, quote};
+
+/// How many seconds Copilot waits for a command before it turns to the model again.
+const WAIT: u32 = 30;
+
+/// What an existing file holds until `edit` puts the script's text in its place.
+const PLACEHOLDER: &str = "soundstage-placeholder";
+
+#[derive(Default)]
+pub(super) struct Copilot;
+
+impl Program for Copilot {
+    const NAME: &str = "copilot";
+    const INSTALL: &str = "npm install -g @github/copilot";
+
+    fn env(&self, cache: &Path) -> Vec<(&'static str, OsString)> {
+        vec![
+            ("COPILOT_OFFLINE", "true".into()),
+            ("COPILOT_AUTO_UPDATE", "false".into()),
+            // It unpacks 235 MB here. Sharing XDG_CACHE_HOME would share its commands' caches too.
+            ("COPILOT_PKG_CACHE_HOME", cache.into()),
+        ]
+    }
+
+    fn launch(&self, launch: &Launch<'_>) -> (Vec<OsString>, Vec<(&'static str, OsString)>) {
+        let mut args: Vec<OsString> =
+            ["--allow-all", "--output-format", "json", "--usage-output-file"]
+                .map(Into::into)
+                .into();
+        args.push(launch.evidence.join("usage.json").into());
+        args.extend(launch.resume.map(|id| format!("--resume={id}").into()));
+        let env = vec![
+            ("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", launch.server).into()),
+            // Copilot stars out its key wherever it sees it, so this must be no ordinary word.
+            ("COPILOT_PROVIDER_API_KEY", "soundstage-made-up-key".into()),
+            ("COPILOT_MODEL", launch.model.unwrap_or("scripted").into()),
+            // Near its limit, it would have the model summarise the calls that we are following.
+            ("COPILOT_PROVIDER_MAX_PROMPT_TOKENS", "100000000".into()),
+        ];
+        (args, env)
+    }
+
+    fn read(&self, stdout: &str) -> Account {
+        let mut account = Account::default();
+        for event in stdout.lines().filter_map(|line| serde_json::from_str::<Value>(line).ok()) {
+            let text = |pointer| event.pointer(pointer).and_then(Value::as_str).map(str::to_owned);
+            match event["type"].as_str() {
+                Some("assistant.message") => account.message = text("/data/content"),
+                Some("session.error") => account.errors.extend(text("/data/message")),
+                Some("result") => account.session = text("/sessionId"),
+                _ => {}
+            }
+        }
+        account
+    }
+}
+
+impl Toolbox for Copilot {
+    fn tool_calls(&self, call: &Call) -> Vec<ToolCall> {
+        match call {
+            Call::Shell(run) => vec![bash(&run.command(), &format!("Run line {}", run.at().line))],
+            Call::Write(write) => write_file(write),
+        }
+    }
+
+    fn wait_for(&self, result: &str) -> Option<ToolCall> {
+        let (_, status) = result.trim_end().strip_suffix('>')?.rsplit_once('<')?;
+        let (_, shell) =
+            status.split_once("shellId: ").filter(|_| status.contains("still running"))?;
+        let shell = shell.split_whitespace().next()?;
+        Some(ToolCall { name: "read_bash", arguments: json!({"shellId": shell, "delay": WAIT}) })
+    }
+}
+
+fn bash(command: &str, description: &str) -> ToolCall {
+    let arguments = json!({"command": command, "description": description, "initial_wait": WAIT});
+    ToolCall { name: "bash", arguments }
+}
+
+/// `create` needs the folder to exist and the file not to. `edit` keeps a file's mode and links,
+/// but needs some text to replace, which an empty or binary file does not have.
+fn write_file(write: &FileWrite) -> Vec<ToolCall> {
+    let (path, text) = (write.path.to_string_lossy(), &write.text);
+    if write.path.is_file() {
+        let clear = format!("printf {PLACEHOLDER} > {}", quote(&write.path));
+        let arguments = json!({"path": path, "old_str": PLACEHOLDER, "new_str": text});
+        return vec![bash(&clear, "Clear the file"), ToolCall { name: "edit", arguments }];
+    }
+    let missing = write.path.parent().filter(|folder| !folder.is_dir());
+    let mkdir =
+        missing.map(|folder| bash(&format!("mkdir -p {}", quote(folder)), "Make the folder"));
+    let create = ToolCall { name: "create", arguments: json!({"path": path, "file_text": text}) };
+    mkdir.into_iter().chain([create]).collect()
+}

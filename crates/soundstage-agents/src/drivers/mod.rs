@@ -1,0 +1,10 @@
+//! The agents that we can drive, a file each.
+
+mod builtin;
+mod copilot;
+mod driver;
+mod preflight;
+mod program;
+
+pub(crate) use driver::{Driver, Play, start};
+pub use driver::{DriverInfo, drivers};
