@@ -27,6 +27,7 @@ __soundstage_save() (
   builtin eval "builtin declare -p $(__soundstage_names)"
   builtin umask -p
   builtin shopt -p
+  builtin unset -f __soundstage_{names,save,locate,step,fail}
   builtin declare -f
 ) >|"$__soundstage_folder/state"
 
