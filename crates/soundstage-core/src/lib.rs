@@ -15,3 +15,4 @@ pub mod script;
 pub mod template;
 pub mod text;
 pub mod variables;
+pub mod yaml;

@@ -6,6 +6,7 @@ mod format;
 mod forms;
 mod numbers;
 mod plant;
+mod yaml;
 
 pub use check::SeedProblem;
 pub use format::*;

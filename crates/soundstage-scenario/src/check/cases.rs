@@ -1,0 +1,206 @@
+//! Makes a case of each row of the matrix.
+
+use std::collections::{BTreeMap, HashSet};
+
+use soundstage_core::position::Spanned;
+use soundstage_core::problem::{Problem, suggest};
+use soundstage_core::template::Template;
+use soundstage_core::variables::Variables;
+
+use super::checker::{Checker, Source};
+use super::scope::{Scope, Time};
+use super::stage::Stage;
+use super::steps::Walk;
+use crate::case::{Agent, Case, Requires};
+use crate::discover::ENDINGS;
+use crate::format::SYSTEMS;
+use crate::load::Options;
+use crate::read::{Conditions, Row, Scenario, bad_name};
+
+const DEFAULT_DRIVER: &str = "builtin";
+
+/// The scenario's cases. They are fit to run only if `problems` is empty afterwards.
+pub(crate) fn cases(
+    scenario: &Scenario,
+    source: Source<'_>,
+    options: &Options<'_>,
+    problems: &mut Vec<Problem>,
+) -> Vec<Case> {
+    let mut checker = Checker::new(source, options);
+    let mut written = HashSet::new();
+    let mut made = HashSet::new();
+    let mut cases = Vec::new();
+    for row in &scenario.rows {
+        let mut values = checker.row_values(row);
+        if !written.insert(identity(&values)) {
+            checker.duplicate_row(row, &values);
+        }
+        for (name, value) in options.vars.iter() {
+            if values.get(name).is_some() {
+                values.set(name, value.clone());
+            }
+        }
+        if made.insert(identity(&values)) {
+            cases.push(checker.case(scenario, row, &values));
+        }
+    }
+    problems.extend(checker.problems);
+    cases
+}
+
+/// What tells one row from another, whatever the order of its keys.
+type Identity = BTreeMap<String, String>;
+
+fn identity(values: &Variables) -> Identity {
+    values.texts().map(|(name, text)| (name.to_owned(), text.into_owned())).collect()
+}
+
+fn label(values: &Variables, separator: &str) -> String {
+    let cells: Vec<String> = values.texts().map(|(name, text)| format!("{name}={text}")).collect();
+    format!("[{}]", cells.join(separator))
+}
+
+impl Checker<'_> {
+    /// A row's values, which can use `--var`, `SCENARIO_DIR` and the keys before them.
+    fn row_values(&mut self, row: &Row) -> Variables {
+        let mut scope = self.first_scope(self.options.vars);
+        let mut values = Variables::default();
+        for (name, value, _) in &row.cells {
+            self.json(value, &scope, Time::Load);
+            values.set(&name.value, value.render(&scope.known).unwrap_or_default());
+            if self.options.vars.get(&name.value).is_none() {
+                scope.assign(&name.value, value);
+            }
+        }
+        values
+    }
+
+    fn duplicate_row(&mut self, row: &Row, values: &Variables) {
+        let at =
+            row.cells.last().map(|(.., at)| at).or(row.conditions.na.as_ref().map(|na| &na.at));
+        let problem = Problem::new(format!("the matrix has the row {} twice", label(values, ", ")));
+        self.note(Problem { at: at.cloned(), ..problem.hint("remove the repeated row or value") });
+    }
+
+    fn case(&mut self, scenario: &Scenario, row: &Row, values: &Variables) -> Case {
+        let mut vars = values.clone();
+        vars.set_all(self.options.vars);
+        let na = row.conditions.na.as_ref().or(scenario.conditions.na.as_ref());
+        let stage = self.stage(scenario, row, &vars, na.is_none());
+        let scope = &stage.scope;
+        let prompts = Walk::new(self, &stage).scenario(scenario);
+        let agent = self.agent(scenario, row, &stage);
+        let file = self.source.file;
+        let mut id = file.display().to_string();
+        let mut name = match &scenario.name {
+            Some(name) => self.fill(name, scope),
+            None => self.default_name(),
+        };
+        if !values.is_empty() {
+            id.push_str(&label(values, ","));
+            name = format!("{name} {}", label(values, ", "));
+        }
+        let mut requires = Requires::default();
+        self.requires(&scenario.conditions, scope, &mut requires);
+        self.requires(&row.conditions, scope, &mut requires);
+        Case {
+            id,
+            name,
+            file: file.to_owned(),
+            folder: self.source.folder.to_owned(),
+            description: scenario.description.as_ref().map(|text| self.fill(text, scope)),
+            tags: scenario.tags.iter().map(|tag| self.fill(tag, scope)).collect(),
+            level: scenario.level.as_ref().map(|level| self.fill(level, scope)),
+            requires,
+            na: na.map(|reason| self.fill(reason, scope)),
+            vars,
+            env: scenario
+                .env
+                .iter()
+                .map(|(name, value)| (name.value.clone(), value.clone()))
+                .collect(),
+            pass_env: scenario.pass_env.iter().map(|name| name.value.clone()).collect(),
+            allow: scenario.allow.clone(),
+            github: scenario.github.clone(),
+            workspace: scenario.workspace.clone(),
+            services: scenario.services.clone(),
+            agent: prompts.then_some(agent),
+            steps: scenario.steps.clone(),
+            invariants: scenario.invariants.clone(),
+            teardown: scenario.teardown.clone(),
+            timeout: scenario.timeout.clone(),
+        }
+    }
+
+    fn default_name(&self) -> String {
+        let name = self.source.file.file_name().unwrap_or_default().to_string_lossy();
+        let stem =
+            ENDINGS.iter().chain(&[".yaml", ".yml"]).find_map(|ending| name.strip_suffix(ending));
+        stem.filter(|stem| !stem.is_empty()).unwrap_or(&name).to_owned()
+    }
+
+    /// Text that is filled in at load time.
+    fn fill(&mut self, text: &Spanned<Template>, scope: &Scope) -> String {
+        let filled =
+            self.text_at(text, scope, Time::Load).unwrap_or_else(|| text.value.to_string());
+        filled.trim_end().to_owned()
+    }
+
+    fn requires(&mut self, conditions: &Conditions, scope: &Scope, requires: &mut Requires) {
+        requires
+            .commands
+            .extend(conditions.commands.iter().map(|command| self.fill(command, scope)));
+        for text in &conditions.env {
+            let Some(name) = self.text_at(text, scope, Time::Load) else { continue };
+            self.problems.extend(bad_name(&name).map(|problem| problem.at(&text.at)));
+            requires.env.push(name);
+        }
+        let mut systems = Vec::new();
+        for text in &conditions.os {
+            let Some(system) = self.text_at(text, scope, Time::Load) else { continue };
+            if !SYSTEMS.contains(&system.as_str()) {
+                let hint = suggest(&system, SYSTEMS.iter().copied());
+                self.refuse(&text.at, format!("unknown system `{system}`"), hint);
+            }
+            systems.push(if system == "darwin" { "macos".to_owned() } else { system });
+        }
+        if !systems.is_empty() {
+            requires.os.push(systems);
+        }
+    }
+
+    fn agent(&mut self, scenario: &Scenario, row: &Row, stage: &Stage) -> Agent {
+        self.texts(scenario.model.iter().chain(&scenario.args), &stage.scope);
+        let agent = |driver: &str| Agent {
+            driver: driver.to_owned(),
+            model: scenario.model.clone(),
+            args: scenario.args.clone(),
+        };
+        if let Some(driver) = self.options.agent {
+            return agent(driver);
+        }
+        let written = scenario.driver.as_ref();
+        let name = match written.map(|text| self.text_at(text, &stage.scope, Time::Load)) {
+            Some(Some(name)) => name,
+            Some(None) => return agent(DEFAULT_DRIVER),
+            None => DEFAULT_DRIVER.to_owned(),
+        };
+        let is_chosen = written.is_some_and(|text| text.value.names().next().is_some());
+        match (self.options.driver(&name), written) {
+            (Err(problem), Some(text)) if stage.applies && row.conditions.is_empty() => {
+                self.note(problem.at(&text.at))
+            }
+            (Ok(driver), _) if !driver.takes_args && !is_chosen => {
+                for (key, text) in
+                    [("model", scenario.model.as_ref()), ("args", scenario.args.first())]
+                {
+                    let Some(text) = text else { continue };
+                    let title = format!("the `{name}` driver takes no `{key}`");
+                    self.refuse(&text.at, title, "remove it, or choose another `driver`");
+                }
+            }
+            _ => {}
+        }
+        agent(&name)
+    }
+}

@@ -1,0 +1,13 @@
+//! Expands a scenario into cases, and checks each one with the variables that it has.
+
+mod cases;
+mod checker;
+mod files;
+mod operations;
+mod scope;
+mod stage;
+mod steps;
+mod world;
+
+pub(crate) use cases::cases;
+pub(crate) use checker::Source;

@@ -1,0 +1,296 @@
+//! Checks steps in the order in which they run, each with the variables that it will see.
+
+use indexmap::IndexMap;
+use soundstage_core::capture::{Capture, Extractor};
+use soundstage_core::matchers::Matcher;
+use soundstage_core::position::{Position, Spanned};
+use soundstage_core::problem::{nearest, suggest};
+use soundstage_core::script::ScriptAction;
+use soundstage_core::template::Template;
+use soundstage_core::yaml::unsupported;
+
+use super::checker::Checker;
+use super::scope::{Scope, Time};
+use super::stage::Stage;
+use crate::read::Scenario;
+use crate::step::{Action, File, Phase, Prompt, PromptText, Step};
+
+const METHODS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
+/// The most steps in a case, counting each once for every `each` row that it runs for.
+const MOST_STEPS: usize = 100_000;
+
+/// One pass over a case's steps.
+pub(super) struct Walk<'a, 'c> {
+    checker: &'a mut Checker<'c>,
+    stage: &'a Stage,
+    /// The steps that have started, by id.
+    ids: IndexMap<&'a str, &'a Step>,
+    count: usize,
+    prompts: bool,
+}
+
+impl<'a, 'c> Walk<'a, 'c> {
+    pub(super) fn new(checker: &'a mut Checker<'c>, stage: &'a Stage) -> Self {
+        Self { checker, stage, ids: IndexMap::new(), count: 0, prompts: false }
+    }
+
+    /// Checks every step, and says whether one prompts the agent.
+    pub(super) fn scenario(mut self, scenario: &'a Scenario) -> bool {
+        let mut scope = self.stage.scope.clone();
+        for step in scenario.steps.iter().chain(&scenario.invariants).chain(&scenario.teardown) {
+            self.step(step, &mut scope);
+        }
+        self.prompts
+    }
+
+    fn step(&mut self, step: &'a Step, outer: &mut Scope) {
+        self.count += 1;
+        if self.count == MOST_STEPS {
+            let title = format!("`each` makes this case {MOST_STEPS} steps long, or more");
+            self.checker.refuse(&step.at, title, "use fewer rows, or loop inside a `run`");
+        }
+        if self.count >= MOST_STEPS {
+            return;
+        }
+        if let Action::Audit { since: Some(since) } = &step.action {
+            self.since(since);
+        }
+        self.declare_id(step);
+        let mut scope = outer.clone();
+        self.checker.assign(&step.env, &mut scope);
+        self.checker.setting(step.timeout.as_ref(), &scope, None);
+        self.checker.setting(step.within.as_ref(), &scope, None);
+        if let Action::Phase(phase) = &step.action {
+            self.phase(step, phase, &scope);
+        } else {
+            self.common(step, &scope);
+            self.action(&step.action, &scope);
+            self.expect(step, &scope);
+            self.captures(&step.capture, &mut scope, is_audit(step));
+        }
+        declare_captures(step, outer);
+    }
+
+    fn declare_id(&mut self, step: &'a Step) {
+        let Some(id) = &step.id else { return };
+        let first = *self.ids.entry(id).or_insert(step);
+        // `each` comes back to the very same step; an alias makes another one at the same position.
+        if !std::ptr::eq(first, step) {
+            let hint = format!("the step on line {} has it too", first.at.line);
+            self.checker.refuse(&step.at, format!("duplicate id `{id}`"), hint);
+        }
+    }
+
+    fn since(&mut self, id: &Spanned<String>) {
+        if !self.ids.contains_key(id.value.as_str()) {
+            let hint = match nearest(&id.value, self.ids.keys().copied()) {
+                Some(near) => format!("did you mean `{near}`?"),
+                None => format!(
+                    "put `id: {}` on an earlier step, or on a phase around this one",
+                    id.value
+                ),
+            };
+            self.checker.refuse(&id.at, format!("no earlier step has the id `{}`", id.value), hint);
+        }
+    }
+
+    /// The keys that, on a phase, also see its row.
+    fn common(&mut self, step: &Step, scope: &Scope) {
+        if let Some(name) = &step.name {
+            self.checker.variables(name, &step.at, scope, Time::World);
+        }
+        if let Some(condition) = &step.condition {
+            self.checker.jq(condition, scope);
+        }
+        if let Some(actor) = &step.actor {
+            self.checker.member(
+                actor,
+                scope,
+                self.stage.names.users.as_deref(),
+                "user",
+                "github.users",
+            );
+        }
+        self.checker.texts(step.actor.iter().chain(&step.cwd), scope);
+        self.checker.setting(step.only.as_ref(), scope, None);
+    }
+
+    fn phase(&mut self, step: &Step, phase: &'a Phase, outer: &Scope) {
+        let once = [Vec::new()];
+        for row in if phase.each.is_empty() { &once[..] } else { &phase.each } {
+            let mut scope = outer.clone();
+            self.checker.assign(row, &mut scope);
+            self.checker.variables(&phase.name, &step.at, &scope, Time::World);
+            self.common(step, &scope);
+            for inner in &phase.steps {
+                self.step(inner, &mut scope);
+            }
+        }
+    }
+
+    fn action(&mut self, action: &Action, scope: &Scope) {
+        match action {
+            Action::Run(run) => self.checker.texts(&run.unchanged, scope),
+            Action::Prompt(prompt) => self.prompt(prompt, scope),
+            Action::Api(api) => {
+                self.request(&api.request, scope);
+                if let Some(body) = &api.body {
+                    self.checker.json(body, scope, Time::World);
+                }
+            }
+            Action::File(file) => self.file(file, scope),
+            Action::Audit { .. } | Action::Phase(_) => {}
+        }
+    }
+
+    fn request(&mut self, request: &Spanned<Template>, scope: &Scope) {
+        const UNKNOWN: &str = "\0";
+        self.checker.text(request, scope);
+        let text = scope.sketch(&request.value, UNKNOWN);
+        let (method, path) = text.trim().split_once(' ').unwrap_or((text.trim(), ""));
+        let path = path.trim_start();
+        let at = &request.at;
+        if path.is_empty() && (method.starts_with('/') || !method.contains(UNKNOWN)) {
+            return self.checker.refuse(
+                at,
+                "`api` takes a method and a path",
+                "write it as in `GET /repos/acme/app`",
+            );
+        }
+        if !method.contains(UNKNOWN) && !METHODS.contains(&method) {
+            self.checker.refuse(
+                at,
+                format!("unknown HTTP method `{method}`"),
+                suggest(method, METHODS),
+            );
+        }
+        if path.starts_with("http://") || path.starts_with("https://") {
+            let problem = unsupported("a full URL in `api`").at(at);
+            self.checker.note(problem.hint("give a path on GitHub's API, or use `run` with curl"));
+        } else if !path.is_empty() && !path.starts_with('/') && !path.starts_with(UNKNOWN) {
+            self.checker.refuse(
+                at,
+                "the path does not start with `/`",
+                "write it as in `GET /repos/acme/app`",
+            );
+        }
+    }
+
+    fn file(&mut self, file: &File, scope: &Scope) {
+        self.checker
+            .texts([&file.path].into_iter().chain(&file.reference).chain(&file.repo), scope);
+        if let (Some(reference), None, false) =
+            (&file.reference, &file.repo, self.stage.has_workspace)
+        {
+            self.checker.refuse(
+                &reference.at,
+                "`ref` needs a repository",
+                "add `repo: OWNER/NAME`, or give the scenario a `workspace`",
+            );
+        }
+    }
+
+    fn prompt(&mut self, prompt: &Prompt, outer: &Scope) {
+        self.prompts = true;
+        let (PromptText::Inline(text) | PromptText::File(text)) = &prompt.text;
+        self.checker.texts([text].into_iter().chain(&prompt.session), outer);
+        if self.stage.applies && matches!(prompt.text, PromptText::File(_)) {
+            self.checker.prompt_file(text, outer);
+        }
+        let mut scope = outer.clone();
+        for item in &prompt.script {
+            match &item.action {
+                ScriptAction::Shell(_) => {}
+                ScriptAction::Write { path, text } => self.checker.texts([path, text], &scope),
+                ScriptAction::Say(text) => self.checker.texts([text], &scope),
+                ScriptAction::Follow { file, until, skip } => {
+                    self.checker.texts([file].into_iter().chain(until).chain(skip), &scope);
+                    if self.stage.applies {
+                        self.checker.guide(file, until.as_ref(), skip, &scope);
+                    }
+                }
+            }
+            self.captures(&item.capture, &mut scope, false);
+        }
+    }
+
+    fn expect(&mut self, step: &Step, scope: &Scope) {
+        let expect = &step.expect;
+        self.checker.setting(
+            expect.exit.as_ref(),
+            scope,
+            Some("an exit code is a number from 0 to 255"),
+        );
+        self.checker.setting(expect.status.as_ref(), scope, None);
+        let exists =
+            self.checker.setting(expect.exists.as_ref(), scope, Some("`exists` is true or false"));
+        if let (Some(false), Some(setting)) = (exists, &expect.exists)
+            && !(expect.output.is_empty() && step.capture.is_empty())
+        {
+            let title = "a file that does not exist has no text to check or capture";
+            self.checker.refuse(&setting.text.at, title, "keep either `exists: false` or the rest");
+        }
+        for matcher in expect.output.iter().chain(&expect.stderr) {
+            match matcher {
+                Matcher::Equals(text) => self.checker.texts([text], scope),
+                Matcher::Contains(text) | Matcher::Lacks(text) => self.needle(text, scope),
+                Matcher::Matches(pattern) => {
+                    self.needle(pattern, scope);
+                    self.checker.regex(pattern, scope);
+                }
+                Matcher::Jq(program) => {
+                    self.checker.jq(program, scope);
+                    if is_audit(step) {
+                        self.checker.operations(program);
+                    }
+                }
+            }
+        }
+    }
+
+    fn needle(&mut self, text: &Spanned<Template>, scope: &Scope) {
+        if self.checker.text(text, scope).is_some_and(|text| text.is_empty()) {
+            self.checker.refuse(
+                &text.at,
+                "every output holds the empty text, so this tests nothing",
+                "for an empty output, write `equals: ''`",
+            );
+        }
+    }
+
+    fn captures(&mut self, captures: &[Capture], scope: &mut Scope, is_audit: bool) {
+        for capture in captures {
+            let at: &Position = match &capture.by {
+                Extractor::Jq(program) => {
+                    self.checker.jq(program, scope);
+                    if is_audit {
+                        self.checker.operations(program);
+                    }
+                    &program.at
+                }
+                Extractor::Matches(pattern) => {
+                    self.checker.regex(pattern, scope);
+                    &pattern.at
+                }
+            };
+            self.checker
+                .problems
+                .extend(self.stage.refuse_setting(&capture.name).map(|problem| problem.at(at)));
+            scope.set(&capture.name, Time::World, None);
+        }
+    }
+}
+
+fn is_audit(step: &Step) -> bool {
+    matches!(step.action, Action::Audit { .. })
+}
+
+/// Adds what a step captures, or the steps of a phase do, to the scope around it.
+fn declare_captures(step: &Step, scope: &mut Scope) {
+    for capture in &step.capture {
+        scope.set(&capture.name, Time::World, None);
+    }
+    if let Action::Phase(phase) = &step.action {
+        phase.steps.iter().for_each(|inner| declare_captures(inner, scope));
+    }
+}

@@ -1,0 +1,272 @@
+//! The format's maps and their keys. The reader and the JSON Schema both work from these tables.
+
+use Form::{Any, Either, ListOf, Map, MapOf, OneOrMore, Text, Word, World};
+
+/// A map with fixed keys.
+pub(crate) struct Shape {
+    pub(crate) name: &'static str,
+    /// Each key's name, form and description.
+    pub(crate) keys: &'static [(&'static str, Form, &'static str)],
+    /// Groups of keys. The map has exactly one key of each.
+    pub(crate) needs: &'static [&'static [&'static str]],
+}
+
+/// What a value looks like.
+pub(crate) enum Form {
+    /// Any scalar.
+    Text,
+    /// One of these, or text with a variable.
+    Word(&'static [&'static str]),
+    Any,
+    /// The `github` block.
+    World,
+    Map(&'static Shape),
+    /// A map whose keys the user chooses.
+    MapOf(&'static Form),
+    ListOf(&'static Form),
+    /// A list, or its only item.
+    OneOrMore(&'static Form),
+    Either(&'static Form, &'static Form),
+}
+
+const TEXTS: Form = OneOrMore(&Text);
+const VARIABLES: Form = MapOf(&Any);
+
+pub(crate) static SCENARIO: Shape = Shape {
+    name: "Scenario",
+    keys: &[
+        ("name", Text, "The scenario's name; by default the file's."),
+        ("description", Text, "What the scenario is for."),
+        ("tags", TEXTS, "Labels for --tag."),
+        ("level", Text, "A label for reports."),
+        ("requires", Map(&REQUIRES), "What the machine must have, or the case is skipped."),
+        ("na", Text, "Why the case does not apply. It is listed, and not run."),
+        (
+            "matrix",
+            Either(&VARIABLES, &ListOf(&VARIABLES)),
+            "A map of lists (every combination) or a list of maps (those rows). Each row is a case, \
+             and its keys are variables. A row of a list may carry `requires` or `na`.",
+        ),
+        ("env", VARIABLES, "Variables to set, in order."),
+        (
+            "pass_env",
+            TEXTS,
+            "Names to let in from the caller. Their values are masked in all output.",
+        ),
+        ("network", Map(&NETWORK), "What the case may reach outside."),
+        ("github", World, "What the local GitHub holds when it starts."),
+        ("workspace", Text, "The repository, as OWNER/NAME, to clone as the working folder."),
+        ("services", MapOf(&Map(&SERVICE)), "Programs that run beside the steps, by name."),
+        ("agent", Map(&AGENT), "The agent that `prompt` steps talk to."),
+        ("steps", ListOf(&Map(&STEP)), "Run in order. The first that fails ends the case."),
+        ("invariants", ListOf(&Map(&STEP)), "Steps that run after `steps`, even when one failed."),
+        ("teardown", ListOf(&Map(&STEP)), "Steps that run last, each even if another fails."),
+        ("timeout", Text, "For the case, such as 30s or 5m; 10m by default."),
+    ],
+    needs: &[&["steps"]],
+};
+
+pub(crate) static REQUIRES: Shape = Shape {
+    name: "Requires",
+    keys: &[
+        ("commands", TEXTS, "Programs that must be on PATH."),
+        ("env", TEXTS, "Variables that the caller must have set."),
+        ("os", OneOrMore(&Word(SYSTEMS)), "The systems on which the case can run."),
+    ],
+    needs: &[],
+};
+
+pub(crate) const SYSTEMS: &[&str] = &["linux", "macos", "windows", "darwin"];
+
+pub(crate) static NETWORK: Shape = Shape {
+    name: "Network",
+    keys: &[("allow", TEXTS, "Outside hosts that the case may reach.")],
+    needs: &[],
+};
+
+pub(crate) static SERVICE: Shape = Shape {
+    name: "Service",
+    keys: &[
+        ("run", Text, "Shell text that runs the service in the foreground."),
+        ("env", VARIABLES, "Variables for this service alone."),
+        ("port", Text, "A fixed port, in place of a free one."),
+        ("ready", Map(&READY), "How to tell that it has started."),
+        ("version", Text, "Shell text that prints its version, for environment.json."),
+    ],
+    needs: &[&["run"]],
+};
+
+pub(crate) static READY: Shape = Shape {
+    name: "Ready",
+    keys: &[
+        ("http", Text, "An http:// URL that answers 2xx."),
+        ("tcp", Text, "A port that accepts a connection."),
+        ("log", Text, "A regular expression that matches its output."),
+    ],
+    needs: &[&["http", "tcp", "log"]],
+};
+
+pub(crate) static AGENT: Shape = Shape {
+    name: "Agent",
+    keys: &[
+        ("driver", Text, "Which agent to run; `builtin` by default."),
+        ("model", Text, "The model's name, as the agent is told it."),
+        ("args", TEXTS, "More arguments for the agent's program."),
+    ],
+    needs: &[],
+};
+
+pub(crate) const ACTIONS: &[&str] = &["run", "prompt", "api", "file", "audit", "phase"];
+
+/// The keys of a step, and of its `expect`, that go with some actions only.
+pub(crate) const FITS: &[(&str, &[&str])] = &[
+    ("unchanged", &["run"]),
+    ("session", &["prompt"]),
+    ("script", &["prompt"]),
+    ("body", &["api"]),
+    ("ref", &["file"]),
+    ("repo", &["file"]),
+    ("each", &["phase"]),
+    ("steps", &["phase"]),
+    ("expect", &["run", "prompt", "api", "file", "audit"]),
+    ("capture", &["run", "prompt", "api", "file", "audit"]),
+    ("exit", &["run", "prompt"]),
+    ("stderr", &["run", "prompt"]),
+    ("status", &["api"]),
+    ("exists", &["file"]),
+];
+
+pub(crate) static STEP: Shape = Shape {
+    name: "Step",
+    keys: &[
+        ("run", Text, "Shell text, run by bash with -eu -o pipefail. Its output is stdout."),
+        (
+            "prompt",
+            Either(&Text, &Map(&PROMPT_FILE)),
+            "One turn of the agent. Its output is the final message.",
+        ),
+        ("api", Text, "METHOD /path: a call to GitHub. Its output is the response body."),
+        (
+            "file",
+            Text,
+            "A file of the working folder or, with `ref`, of GitHub. Its output is the text.",
+        ),
+        (
+            "audit",
+            Either(&Word(&["all"]), &Map(&AUDIT)),
+            "The calls made to GitHub, as a JSON array.",
+        ),
+        ("phase", Text, "The name of a group of steps."),
+        ("unchanged", TEXTS, "Paths that the command must leave as they are."),
+        ("session", Text, "The conversation; `main` by default."),
+        ("script", ListOf(&Map(&SCRIPT_ITEM)), "What the model does in this turn."),
+        ("body", Any, "What to send, as JSON."),
+        ("ref", Text, "The branch, tag or commit at which to read the file."),
+        ("repo", Text, "The repository to read from; by default the workspace's."),
+        (
+            "each",
+            ListOf(&VARIABLES),
+            "Rows of variables. The phase runs once a row, in the same world.",
+        ),
+        ("steps", ListOf(&Map(&STEP)), "The phase's steps."),
+        ("name", Text, "The step's label in reports."),
+        ("id", Text, "The name by which `since` refers to the step."),
+        ("as", Text, "The user who acts."),
+        ("env", VARIABLES, "Variables for this step alone."),
+        ("cwd", Text, "A folder, relative to the working folder."),
+        ("timeout", Text, "For one try of the step, or the whole of a phase."),
+        ("if", Text, "jq over the variables. The step is left out when it gives false or null."),
+        ("only", Word(&["local", "live"]), "The kind of GitHub that the step is for."),
+        ("within", Text, "How long to try again until `expect` holds."),
+        ("expect", Map(&EXPECT), "What must hold of the output."),
+        CAPTURES,
+    ],
+    needs: &[ACTIONS],
+};
+
+pub(crate) static PROMPT_FILE: Shape = Shape {
+    name: "PromptFile",
+    keys: &[("file", Text, "A file that holds the prompt, relative to the scenario.")],
+    needs: &[&["file"]],
+};
+
+pub(crate) static AUDIT: Shape = Shape {
+    name: "Audit",
+    keys: &[("since", Text, "The id of the step from whose start to take the calls.")],
+    needs: &[&["since"]],
+};
+
+type Key = (&'static str, Form, &'static str);
+
+const EQUALS: Key = ("equals", Text, "The whole text, a final newline aside.");
+const CONTAINS: Key = ("contains", TEXTS, "Text that it must hold.");
+const LACKS: Key = ("lacks", TEXTS, "Text that it must not hold.");
+const MATCHES: Key = ("matches", TEXTS, "A regular expression that must find something in it.");
+const JQ: Key = ("jq", TEXTS, "jq that must yield at least one value, and only true.");
+const CAPTURES: Key =
+    ("capture", MapOf(&Map(&CAPTURE)), "Variables to take from the output, by name.");
+
+pub(crate) static EXPECT: Shape = Shape {
+    name: "Expect",
+    keys: &[
+        ("exit", Text, "The exit code; 0 by default."),
+        ("status", Text, "The HTTP status, such as 404 or 4xx; 2xx by default."),
+        ("exists", Text, "Whether the file exists; true by default."),
+        EQUALS,
+        CONTAINS,
+        LACKS,
+        MATCHES,
+        JQ,
+        ("stderr", Map(&CHECKS), "What must hold of stderr."),
+    ],
+    needs: &[],
+};
+
+pub(crate) static CHECKS: Shape =
+    Shape { name: "Checks", keys: &[EQUALS, CONTAINS, LACKS, MATCHES, JQ], needs: &[] };
+
+pub(crate) static CAPTURE: Shape = Shape {
+    name: "Capture",
+    keys: &[
+        ("jq", Text, "jq whose first value is taken, with its type."),
+        ("matches", Text, "A regular expression whose first group is taken."),
+    ],
+    needs: &[&["jq", "matches"]],
+};
+
+pub(crate) const SCRIPT_ACTIONS: &[&str] = &["shell", "write", "say", "follow"];
+
+pub(crate) static SCRIPT_ITEM: Shape = Shape {
+    name: "ScriptItem",
+    keys: &[
+        ("shell", Text, "Shell text for the agent to run."),
+        ("write", Map(&WRITE), "A file for the agent to write."),
+        ("say", Text, "A message. The last one is the turn's output."),
+        (
+            "follow",
+            Either(&Text, &Map(&FOLLOW)),
+            "A Markdown guide whose shell blocks the agent runs.",
+        ),
+        CAPTURES,
+    ],
+    needs: &[SCRIPT_ACTIONS],
+};
+
+pub(crate) static WRITE: Shape = Shape {
+    name: "Write",
+    keys: &[
+        ("path", Text, "Relative to the working folder."),
+        ("text", Text, "The whole contents."),
+    ],
+    needs: &[&["path"], &["text"]],
+};
+
+pub(crate) static FOLLOW: Shape = Shape {
+    name: "Follow",
+    keys: &[
+        ("file", Text, "The guide, relative to the scenario."),
+        ("until", Text, "The heading at which to stop."),
+        ("skip", TEXTS, "A block that holds any of these texts is left out."),
+    ],
+    needs: &[&["file"]],
+};

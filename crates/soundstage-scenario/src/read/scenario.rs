@@ -1,0 +1,173 @@
+//! A file's top level.
+
+use std::cell::RefCell;
+
+use serde_json::Value;
+use soundstage_core::duration::Period;
+use soundstage_core::position::Spanned;
+use soundstage_core::problem::Problem;
+use soundstage_core::template::{JsonTemplate, Setting, Template};
+use soundstage_core::yaml::Node;
+
+use super::fields::{Field, Fields};
+use super::matrix::{Row, rows};
+use super::steps::steps;
+use crate::case::{Ready, Service};
+use crate::format::{AGENT, NETWORK, READY, REQUIRES, SCENARIO, SERVICE};
+use crate::step::Step;
+
+type Text = Spanned<Template>;
+
+/// A file as it is written, before its matrix is expanded.
+pub(crate) struct Scenario {
+    pub(crate) name: Option<Text>,
+    pub(crate) description: Option<Text>,
+    pub(crate) tags: Vec<Text>,
+    pub(crate) level: Option<Text>,
+    pub(crate) conditions: Conditions,
+    /// At least one.
+    pub(crate) rows: Vec<Row>,
+    pub(crate) env: Vec<(Spanned<String>, JsonTemplate)>,
+    pub(crate) pass_env: Vec<Spanned<String>>,
+    pub(crate) allow: Vec<Text>,
+    pub(crate) github: Spanned<JsonTemplate>,
+    pub(crate) workspace: Option<Text>,
+    pub(crate) services: Vec<Service>,
+    pub(crate) driver: Option<Text>,
+    pub(crate) model: Option<Text>,
+    pub(crate) args: Vec<Text>,
+    pub(crate) steps: Vec<Step>,
+    pub(crate) invariants: Vec<Step>,
+    pub(crate) teardown: Vec<Step>,
+    pub(crate) timeout: Option<Setting<Period>>,
+}
+
+/// The `requires` and `na` of a scenario or a row.
+#[derive(Clone, Default)]
+pub(crate) struct Conditions {
+    pub(crate) commands: Vec<Text>,
+    pub(crate) env: Vec<Text>,
+    pub(crate) os: Vec<Text>,
+    pub(crate) na: Option<Text>,
+}
+
+impl Conditions {
+    /// Reads the field, and says so, if it is `requires` or `na`.
+    pub(super) fn read(&mut self, field: Field<'_>) -> bool {
+        match field.key {
+            "requires" => {
+                let fields = field.fields(&REQUIRES);
+                self.commands = fields.all("commands", Field::templates);
+                self.env = fields.all("env", Field::templates);
+                self.os = fields.all("os", Field::templates);
+            }
+            // `na: false` would otherwise keep the case from running, for the reason "false".
+            "na" if field.node.scalar().is_some_and(|scalar| !scalar.value().is_string()) => {
+                field.mismatch("a reason");
+            }
+            "na" => self.na = field.template(),
+            _ => return false,
+        }
+        true
+    }
+
+    /// Whether they can keep a case from running.
+    pub(crate) fn is_empty(&self) -> bool {
+        self.commands.is_empty() && self.env.is_empty() && self.os.is_empty() && self.na.is_none()
+    }
+}
+
+/// Reads as much of a scenario as can be read.
+pub(crate) fn scenario(root: &Node, problems: &mut Vec<Problem>) -> Option<Scenario> {
+    let noted = RefCell::default();
+    let field = Field { key: "scenario", key_at: &root.at, node: root, problems: &noted };
+    let scenario = field.is_map().then(|| top_level(field));
+    if scenario.is_none() {
+        field.refuse(
+            if root.is_null() { "this file is empty" } else { "a scenario is a map of keys" },
+            "the smallest scenario is `steps: [{run: echo hello}]`",
+        );
+    }
+    problems.extend(noted.into_inner());
+    scenario
+}
+
+fn top_level(root: Field<'_>) -> Scenario {
+    let fields = root.fields(&SCENARIO);
+    let mut conditions = Conditions::default();
+    for field in fields.iter() {
+        conditions.read(field);
+    }
+    let mut rows = fields.all("matrix", rows);
+    if rows.is_empty() {
+        rows.push(Row::default());
+    }
+    let agent = fields.get("agent").map(|field| field.fields(&AGENT));
+    let of_agent = |key| agent.as_ref().and_then(|agent| agent.get(key));
+    let github = fields.get("github");
+    Scenario {
+        name: fields.read("name", Field::template),
+        description: fields.read("description", Field::any_template),
+        tags: fields.all("tags", Field::templates),
+        level: fields.read("level", Field::template),
+        conditions,
+        rows,
+        env: fields.all("env", |field| {
+            field.entries().filter_map(|entry| Some((entry.name()?, entry.variable()))).collect()
+        }),
+        pass_env: fields.all("pass_env", |field| {
+            field.items().filter_map(|item| item.named(item.text()?)).collect()
+        }),
+        allow: fields.all("network", |field| field.fields(&NETWORK).all("allow", Field::templates)),
+        github: Spanned {
+            value: github.map_or(JsonTemplate::Fixed(Value::Null), Field::world),
+            at: github.unwrap_or(root).key_at.clone(),
+        },
+        workspace: fields.read("workspace", Field::template),
+        services: fields.all("services", |field| field.entries().map(service).collect()),
+        driver: of_agent("driver").and_then(Field::template),
+        model: of_agent("model").and_then(Field::template),
+        args: of_agent("args")
+            .into_iter()
+            .flat_map(Field::items)
+            .filter_map(Field::any_template)
+            .collect(),
+        steps: fields.all("steps", |field| steps(field.filled())),
+        invariants: fields.all("invariants", steps),
+        teardown: fields.all("teardown", steps),
+        timeout: fields.read("timeout", Field::setting),
+    }
+}
+
+fn service(entry: Field<'_>) -> Service {
+    let name = entry.key;
+    let is_allowed =
+        |character: char| character.is_ascii_alphanumeric() || matches!(character, '-' | '_');
+    if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !name.chars().all(is_allowed)
+    {
+        entry.refuse(
+            format!("`{name}` cannot be a service's name"),
+            "it names variables, so it starts with a letter and has letters, digits, `-` and `_`",
+        );
+    }
+    let fields = entry.fields(&SERVICE);
+    let shell = |key| fields.read(key, Field::shell).map(|text| text.value);
+    Service {
+        name: name.to_owned(),
+        at: entry.key_at.clone(),
+        run: shell("run").unwrap_or_default(),
+        env: fields.all("env", Field::assignments),
+        port: fields.read("port", Field::setting),
+        ready: fields.read("ready", |field| ready(&field.fields(&READY))),
+        version: shell("version"),
+    }
+}
+
+fn ready(fields: &Fields<'_>) -> Option<Ready> {
+    let sign = fields.iter().next()?;
+    match sign.key {
+        "http" => sign.template().map(Ready::Http),
+        "tcp" => sign.setting().map(Ready::Tcp),
+        _ => sign.template().map(Ready::Log),
+    }
+}
