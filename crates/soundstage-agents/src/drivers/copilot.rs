@@ -86,18 +86,29 @@ fn bash(command: &str, description: &str) -> ToolCall {
     ToolCall { name: "bash", arguments }
 }
 
-/// `create` needs the folder to exist and the file not to. `edit` keeps a file's mode and links,
-/// but needs some text to replace, which an empty or binary file does not have.
+/// `create` needs the folder to exist and the file not to. Removing the file first would lose its
+/// mode and links.
 fn write_file(write: &FileWrite) -> Vec<ToolCall> {
     let (path, text) = (write.path.to_string_lossy(), &write.text);
-    if write.path.is_file() {
-        let clear = format!("printf {PLACEHOLDER} > {}", quote(&write.path));
-        let arguments = json!({"path": path, "old_str": PLACEHOLDER, "new_str": text});
-        return vec![bash(&clear, "Clear the file"), ToolCall { name: "edit", arguments }];
+    let create = |path: &str| ToolCall {
+        name: "create",
+        arguments: json!({"path": path, "file_text": text}),
+    };
+    if !write.path.is_file() {
+        let missing = write.path.parent().filter(|folder| !folder.is_dir());
+        let mkdir =
+            missing.map(|folder| bash(&format!("mkdir -p {}", quote(folder)), "Make the folder"));
+        return mkdir.into_iter().chain([create(&path)]).collect();
     }
-    let missing = write.path.parent().filter(|folder| !folder.is_dir());
-    let mkdir =
-        missing.map(|folder| bash(&format!("mkdir -p {}", quote(folder)), "Make the folder"));
-    let create = ToolCall { name: "create", arguments: json!({"path": path, "file_text": text}) };
-    mkdir.into_iter().chain([create]).collect()
+    let file = quote(&write.path);
+    // `edit` changes line endings to the old text's.
+    if text.contains('\r') {
+        let draft = format!("{path}.{PLACEHOLDER}");
+        let copy = format!("cat {0} > {file}; rm {0}", quote(&draft));
+        return vec![create(&draft), bash(&copy, "Put the file in place")];
+    }
+    // `edit` needs some text to replace, which an empty or binary file does not have.
+    let arguments = json!({"path": path, "old_str": PLACEHOLDER, "new_str": text});
+    let clear = bash(&format!("printf {PLACEHOLDER} > {file}"), "Clear the file");
+    vec![clear, ToolCall { name: "edit", arguments }]
 }

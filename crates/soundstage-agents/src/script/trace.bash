@@ -46,7 +46,8 @@ __soundstage_locate() {
 # Before each command. A command substitution, which runs without -e, counts as its outer command.
 __soundstage_step() {
   [[ -z ${__soundstage_over-} && ($BASH_SUBSHELL == 0 || $- == *e*) ]] || return 0
-  __soundstage_locate || return 0
+  # This is also called for the ERR trap of a subshell, whose own last line says more.
+  [[ $BASH_COMMAND != '( '* ]] && __soundstage_locate || return 0
   # Writing over the last line, without truncating, leaves a whole one whenever we are killed.
   builtin printf '%-10s' "$__soundstage_line" 1<>"$__soundstage_folder/line" || :
   # The text may have an EXIT trap of its own, so the state is saved before it leaves.

@@ -127,3 +127,15 @@ fn end_mark(after: &str) -> Option<String> {
     let mark = word.take(1).collect::<String>().replace(['\'', '"', '\\'], "");
     (!mark.is_empty()).then_some(mark)
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_command_spans_its_continuations_but_not_its_list() {
+        let text = "a \\\n b |\n c && \\\n d 'x\ny' <<E\nit's\nE\ne # it's\nf\n";
+        let ranges: Vec<_> = (0..9).map(|index| command_lines(text, index)).collect();
+        assert_eq!(ranges, [0..3, 0..3, 0..3, 3..7, 3..7, 3..7, 3..7, 7..8, 8..9]);
+    }
+}
