@@ -1,0 +1,86 @@
+//! A refusal, in the shape that GitHub's REST API gives it.
+
+use http::StatusCode;
+use serde_json::{Value, json};
+use soundstage_world::Error;
+
+use super::Reply;
+use super::operations::Operation;
+use crate::json::object;
+
+#[derive(Debug)]
+pub(crate) enum ApiError {
+    Refused {
+        status: u16,
+        message: String,
+        errors: Option<Value>,
+    },
+    /// GitHub does this and the local GitHub does not: the whole operation, or the named part of it.
+    Unimplemented(Option<String>),
+}
+
+impl ApiError {
+    pub(crate) fn new(status: u16, message: impl Into<String>) -> ApiError {
+        ApiError::Refused { status, message: message.into(), errors: None }
+    }
+
+    pub(crate) fn not_found() -> ApiError {
+        Error::NotFound.into()
+    }
+
+    /// A 422 for a body that does not fit the operation's schema.
+    pub(super) fn malformed(detail: &str) -> ApiError {
+        ApiError::new(422, format!("Invalid request.\n\n{detail}"))
+    }
+
+    /// A 422 for a body that lacks a required member.
+    pub(crate) fn missing(member: &str) -> ApiError {
+        ApiError::malformed(&format!("\"{member}\" wasn't supplied."))
+    }
+
+    /// A 422 about the value of one parameter.
+    pub(crate) fn invalid(field: &str, value: &str) -> ApiError {
+        let errors = Some(json!([{"value": value, "field": field, "code": "invalid"}]));
+        ApiError::Refused { status: 422, message: "Validation Failed".into(), errors }
+    }
+
+    /// A 501 for a part of an operation, such as one of its parameters.
+    pub(crate) fn unimplemented(part: impl Into<String>) -> ApiError {
+        ApiError::Unimplemented(Some(part.into()))
+    }
+
+    pub(super) fn into_reply(self, operation: Option<&Operation>) -> Reply {
+        let (status, message, errors) = match self {
+            ApiError::Refused { status, message, errors } => (status, message, errors),
+            ApiError::Unimplemented(part) => {
+                let part = part.map(|part| format!("{part} of ")).unwrap_or_default();
+                let id = operation.map_or("this operation", |operation| operation.id);
+                (501, format!("Soundstage's local GitHub does not implement {part}{id}"), None)
+            }
+        };
+        let mut body = object! { "message": message };
+        if let Some(errors) = errors {
+            body.insert("errors", &errors);
+        }
+        let page = operation.filter(|_| status != 401).map_or("rest", |operation| operation.page);
+        let body = object! {
+            ..body,
+            "documentation_url": format_args!("https://docs.github.com/{page}"),
+            "status": status.to_string(),
+        };
+        Reply::json(StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), body)
+    }
+}
+
+impl From<Error> for ApiError {
+    fn from(error: Error) -> ApiError {
+        let errors = match &error {
+            Error::Validation(fields) => Some(json!(fields)),
+            Error::TooLarge(_) => {
+                Some(json!([{"resource": "PullRequest", "field": "diff", "code": "too_large"}]))
+            }
+            _ => None,
+        };
+        ApiError::Refused { status: error.status(), message: error.to_string(), errors }
+    }
+}

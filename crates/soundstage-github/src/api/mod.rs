@@ -1,0 +1,21 @@
+//! What every REST route shares: routing, input, paging, errors and GitHub's headers. The routes are in `rest`.
+
+mod call;
+mod error;
+mod headers;
+mod input;
+mod media;
+pub(crate) mod operations;
+mod paging;
+mod query;
+pub(crate) mod rate;
+mod reply;
+mod route;
+pub(crate) mod router;
+pub(crate) mod serve;
+
+pub(crate) use call::Call;
+pub(crate) use error::ApiError;
+pub(crate) use media::Media;
+pub(crate) use reply::{Answer, Reply};
+pub(crate) use route::{Route, route};

@@ -1,0 +1,217 @@
+//! One API request, REST or GraphQL, from its head and body to a response and entries in the audit trail.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+
+use bytes::Bytes;
+use http::request::Parts;
+use http::{Method, Response, StatusCode};
+use serde_json::Value;
+use soundstage_core::audit::{AuditEntry, Via};
+
+use super::input::Input;
+use super::query::Query;
+use super::rate::{Resource, Usage};
+use super::router::{self, Match};
+use super::{ApiError, Call, Media, Reply, headers};
+use crate::caller::Caller;
+use crate::graphql;
+use crate::json::Json;
+use crate::net::hosts::Site;
+use crate::state::State;
+
+/// The one operation that GitHub serves on uploads.github.com. Its body is the file.
+const UPLOAD: &str = "repos/upload-release-asset";
+
+/// Operations whose body is not JSON.
+const RAW_BODY: &[&str] = &[UPLOAD, "markdown/render-raw"];
+
+pub(crate) struct ApiRequest<'a> {
+    head: &'a Parts,
+    caller: &'a Caller,
+    site: Site,
+    /// What API URLs start with.
+    base: String,
+    /// What follows the base.
+    path: &'a str,
+}
+
+/// What the audit trail learns of a REST call, a GraphQL query or one mutation.
+pub(crate) struct Facts {
+    pub(crate) operation: Option<&'static str>,
+    pub(crate) write: bool,
+    pub(crate) status: u16,
+    pub(crate) body: Value,
+    pub(crate) unimplemented: Vec<String>,
+}
+
+impl<'a> ApiRequest<'a> {
+    /// `origin` is the scheme and host that the request came by.
+    pub(crate) fn new(
+        head: &'a Parts,
+        caller: &'a Caller,
+        site: Site,
+        origin: String,
+    ) -> ApiRequest<'a> {
+        let path = head.uri.path();
+        // A client that is given a base URL may take it for GitHub Enterprise Server's.
+        let (base, path) = match path.strip_prefix("/api/v3") {
+            _ if site != Site::Local => (origin, path),
+            Some("") => (origin + "/api/v3", "/"),
+            Some(rest) if rest.starts_with('/') => (origin + "/api/v3", rest),
+            _ if path == "/api/graphql" => (origin + "/api/v3", "/graphql"),
+            _ => (origin, path),
+        };
+        ApiRequest { head, caller, site, base, path }
+    }
+
+    pub(crate) fn answer(&self, state: &State, body: Result<Bytes, ApiError>) -> Response<Bytes> {
+        let (via, resource) = match self.path {
+            "/graphql" if self.head.method == Method::POST => (Via::Graphql, Resource::Graphql),
+            path if path.starts_with("/search/") => (Via::Rest, Resource::Search),
+            _ => (Via::Rest, Resource::Core),
+        };
+        let now = state.world.lock().now();
+        let spend = |cost| state.meter.spend(self.caller.actor.account, resource, cost, now);
+        let admission = self.admit(spend(0));
+        let charged = admission.is_ok() && !self.caller.is_harness && self.path != "/rate_limit";
+
+        let (Reply(mut response), facts) = match via {
+            Via::Graphql => self.graphql(state, admission.and(body)),
+            _ => self.rest(state, admission, body),
+        };
+        headers::revalidate(self.head, &mut response);
+        let usage = spend((charged && response.status() != StatusCode::NOT_MODIFIED).into());
+        headers::add_common(self.head, self.caller, usage, &mut response);
+
+        for Facts { operation, write, status, body, unimplemented } in facts {
+            if self.caller.is_harness && !write {
+                state.trail.note_unimplemented(&unimplemented);
+                continue;
+            }
+            let entry = self.caller.entry(via, self.head, response.status());
+            state.trail.record(AuditEntry {
+                operation: operation.map(str::to_owned),
+                path: self.path.to_owned(),
+                status: if response.status() == StatusCode::NOT_MODIFIED {
+                    entry.status
+                } else {
+                    status
+                },
+                write,
+                body,
+                unimplemented,
+                ..entry
+            });
+        }
+        response
+    }
+
+    /// The checks that come before any route.
+    fn admit(&self, usage: Usage) -> Result<(), ApiError> {
+        if self.caller.has_bad_credentials {
+            return Err(ApiError::new(401, "Bad credentials"));
+        }
+        headers::version(&self.head.headers)?;
+        if self.path == "/graphql" && self.caller.login.is_none() {
+            return Err(ApiError::new(401, "This endpoint requires you to be authenticated."));
+        }
+        if usage.remaining() == 0 && !self.caller.is_harness && self.path != "/rate_limit" {
+            let who = self
+                .caller
+                .actor
+                .account
+                .map_or("127.0.0.1".to_owned(), |id| format!("user ID {id}"));
+            return Err(ApiError::new(403, format!("API rate limit exceeded for {who}.")));
+        }
+        Ok(())
+    }
+
+    fn rest(
+        &self,
+        state: &State,
+        admission: Result<(), ApiError>,
+        body: Result<Bytes, ApiError>,
+    ) -> (Reply, Vec<Facts>) {
+        let found = router::find(self.head.method.as_str(), self.path).filter(|found| {
+            self.site == Site::Local
+                || (self.site == Site::Uploads) == (found.operation.id == UPLOAD)
+        });
+        let operation = found.as_ref().map(|found| found.operation);
+        let takes_json =
+            !self.head.method.is_safe() && !operation.is_some_and(|it| RAW_BODY.contains(&it.id));
+        let (input, readable) = match body.and_then(|bytes| Input::new(bytes, takes_json)) {
+            Ok(input) => (input, Ok(())),
+            Err(error) => (Input::default(), Err(error)),
+        };
+
+        let answer = admission.and_then(|()| {
+            let Match { handler, params, .. } = found.ok_or_else(ApiError::not_found)?;
+            let handler = handler.ok_or(ApiError::Unimplemented(None))?;
+            readable?;
+            let call = Call {
+                actor: &self.caller.actor,
+                base: &self.base,
+                path: self.path,
+                params,
+                query: Query::parse(self.head.uri.query().unwrap_or_default()),
+                body: &input,
+                media: Media::accepted(&self.head.headers),
+            };
+            contain(|| handler(&mut state.world.lock(), &call))?
+        });
+
+        let id = operation.map(|operation| operation.id);
+        let unimplemented =
+            id.filter(|_| matches!(answer, Err(ApiError::Unimplemented(_)))).map(str::to_owned);
+        let reply = answer.unwrap_or_else(|error| error.into_reply(operation));
+        let facts = Facts {
+            operation: id,
+            write: !self.head.method.is_safe() && !id.is_some_and(|id| id.starts_with("markdown/")),
+            status: reply.0.status().as_u16(),
+            body: input.json,
+            unimplemented: unimplemented.into_iter().collect(),
+        };
+        (reply, vec![facts])
+    }
+
+    fn graphql(&self, state: &State, body: Result<Bytes, ApiError>) -> (Reply, Vec<Facts>) {
+        let outcome = body.and_then(|bytes| {
+            let request = Input::new(bytes, true)?.json;
+            contain(|| graphql::answer(state, self.caller, &request))
+        });
+        match outcome {
+            Ok((response, facts)) => (Reply::ok(Json::of(&response)), facts),
+            Err(error) => {
+                let reply = error.into_reply(None);
+                let status = reply.0.status().as_u16();
+                (
+                    reply,
+                    vec![Facts {
+                        operation: None,
+                        write: false,
+                        status,
+                        body: Value::Null,
+                        unimplemented: vec![],
+                    }],
+                )
+            }
+        }
+    }
+}
+
+/// Turns a panic into a 500, so that a defect of ours costs the caller one answer and shows in the audit trail.
+fn contain<T>(work: impl FnOnce() -> T) -> Result<T, ApiError> {
+    catch_unwind(AssertUnwindSafe(work))
+        .map_err(|_| ApiError::new(500, "Soundstage's local GitHub failed unexpectedly"))
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_panic_becomes_a_server_error() {
+        let error = contain::<()>(|| panic!("a defect")).unwrap_err();
+        assert_eq!(error.into_reply(None).0.status(), 500);
+    }
+}

@@ -1,0 +1,117 @@
+//! The audit trail: one entry for each call, with no token's value in it.
+
+use parking_lot::Mutex;
+use serde_json::Value;
+use soundstage_core::audit::{AuditEntry, Source};
+
+/// GitHub's tokens are one of these and at least [`TOKEN_TAIL`] letters and digits.
+const TOKEN_PREFIXES: &[&str] = &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"];
+const TOKEN_TAIL: usize = 36;
+
+pub(crate) struct Trail(Mutex<Records>);
+
+struct Records {
+    entries: Vec<AuditEntry>,
+    unimplemented: Vec<String>,
+    ambient: Source,
+}
+
+impl Default for Trail {
+    fn default() -> Trail {
+        Trail(Mutex::new(Records {
+            entries: Vec::new(),
+            unimplemented: Vec::new(),
+            ambient: Source::Step,
+        }))
+    }
+}
+
+impl Trail {
+    /// Numbers the entry and keeps it.
+    pub(crate) fn record(&self, mut entry: AuditEntry) {
+        self.note_unimplemented(&entry.unimplemented);
+        mask(&mut entry.path);
+        entry.query.iter_mut().for_each(mask);
+        mask_within(&mut entry.body);
+        let mut records = self.0.lock();
+        entry.seq = records.entries.len() as u64 + 1;
+        records.entries.push(entry);
+    }
+
+    pub(crate) fn note_unimplemented(&self, names: &[String]) {
+        for name in names {
+            let known = &mut self.0.lock().unimplemented;
+            if !known.contains(name) {
+                known.push(name.clone());
+            }
+        }
+    }
+
+    pub(crate) fn after(&self, seq: u64) -> Vec<AuditEntry> {
+        self.0
+            .lock()
+            .entries
+            .iter()
+            .skip(usize::try_from(seq).unwrap_or(usize::MAX))
+            .cloned()
+            .collect()
+    }
+
+    pub(crate) fn last_seq(&self) -> u64 {
+        self.0.lock().entries.len() as u64
+    }
+
+    /// What was needed and is lacking, each once, in order.
+    pub(crate) fn unimplemented(&self) -> Vec<String> {
+        self.0.lock().unimplemented.clone()
+    }
+
+    /// The source of calls that bring no valid token.
+    pub(crate) fn ambient_source(&self) -> Source {
+        self.0.lock().ambient
+    }
+
+    pub(crate) fn set_ambient_source(&self, source: Source) {
+        self.0.lock().ambient = source;
+    }
+}
+
+fn mask_within(value: &mut Value) {
+    match value {
+        Value::String(text) => mask(text),
+        Value::Array(items) => items.iter_mut().for_each(mask_within),
+        Value::Object(members) => {
+            members.values_mut().for_each(mask_within);
+            if members.keys().any(|key| find_token(key).is_some()) {
+                for (mut key, value) in std::mem::take(members) {
+                    mask(&mut key);
+                    members.insert(key, value);
+                }
+            }
+        }
+        Value::Null | Value::Bool(_) | Value::Number(_) => {}
+    }
+}
+
+/// A careless program puts its token in a comment or a query, so the header is not the only place to keep out.
+fn mask(text: &mut String) {
+    if find_token(text).is_none() {
+        return;
+    }
+    let mut masked = String::new();
+    let mut rest = text.as_str();
+    while let Some((start, end)) = find_token(rest) {
+        masked.extend([&rest[..start], "***"]);
+        rest = &rest[end..];
+    }
+    *text = masked + rest;
+}
+
+fn find_token(text: &str) -> Option<(usize, usize)> {
+    text.match_indices('_').find_map(|(underscore, _)| {
+        let (front, tail) = text.split_at(underscore + 1);
+        let prefix = TOKEN_PREFIXES.iter().find(|prefix| front.ends_with(**prefix))?;
+        let length = tail.bytes().take_while(u8::is_ascii_alphanumeric).count();
+        (length >= TOKEN_TAIL).then_some((front.len() - prefix.len(), front.len() + length))
+    })
+}

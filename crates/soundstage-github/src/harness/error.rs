@@ -1,0 +1,20 @@
+//! Why a request of the harness could not be carried out.
+
+use std::io;
+
+/// A failure of the harness's own request. An HTTP error is a response, not one of these.
+#[derive(Debug, thiserror::Error)]
+pub enum Error {
+    /// The seed, a login or a ref is wrong, or storage failed.
+    #[error(transparent)]
+    World(#[from] soundstage_world::Error),
+    /// The repository is not in the world, or is hidden from the user.
+    #[error("there is no repository `{0}`")]
+    NoRepository(String),
+    /// The text is neither a path nor a URL of the local GitHub's API.
+    #[error("`{0}` is not a path or URL of GitHub's API")]
+    BadPath(String),
+    /// A file could not be written.
+    #[error(transparent)]
+    Io(#[from] io::Error),
+}

@@ -1,0 +1,142 @@
+//! Users, organisations and collaborators.
+
+use soundstage_world::{Account, AccountId, AccountKind, Role};
+
+use super::View;
+use crate::json::{Json, NULL, object};
+use crate::node_id::node_id;
+use crate::urls::{WEB, segment};
+
+impl View<'_> {
+    /// An account as it appears inside other things.
+    pub(crate) fn user(self, id: AccountId) -> Json {
+        let account = &self.world[id];
+        let login = segment(&account.login);
+        let url = format!("{}/users/{login}", self.api);
+        let page = match account.login.strip_suffix("[bot]") {
+            Some(app) => format!("{WEB}/apps/{app}"),
+            None => format!("{WEB}/{login}"),
+        };
+        object! {
+            ..identity(account),
+            "gravatar_id": "",
+            "url": url,
+            "html_url": page,
+            "followers_url": format_args!("{url}/followers"),
+            "following_url": format_args!("{url}/following{{/other_user}}"),
+            "gists_url": format_args!("{url}/gists{{/gist_id}}"),
+            "starred_url": format_args!("{url}/starred{{/owner}}{{/repo}}"),
+            "subscriptions_url": format_args!("{url}/subscriptions"),
+            "organizations_url": format_args!("{url}/orgs"),
+            "repos_url": format_args!("{url}/repos"),
+            "events_url": format_args!("{url}/events{{/privacy}}"),
+            "received_events_url": format_args!("{url}/received_events"),
+            "type": account.kind.name(),
+            "user_view_type": "public",
+            "site_admin": false,
+        }
+    }
+
+    pub(crate) fn optional_user(self, id: Option<AccountId>) -> Json {
+        Json::nullable(id.map(|id| self.user(id)))
+    }
+
+    pub(crate) fn users(self, ids: &[AccountId]) -> Json {
+        Json::array(ids.iter().map(|id| self.user(*id)))
+    }
+
+    /// An account with its public profile.
+    pub(crate) fn profile(self, id: AccountId) -> Json {
+        object! { ..self.with_profile(self.user(id), id), "name": NULL, "hireable": NULL, "bio": NULL }
+    }
+
+    /// An organisation as it appears in lists and webhooks.
+    pub(crate) fn organization(self, id: AccountId) -> Json {
+        let url = format!("{}/orgs/{}", self.api, self.world[id].login);
+        object! {
+            ..identity(&self.world[id]),
+            "url": url,
+            "repos_url": format_args!("{url}/repos"),
+            "events_url": format_args!("{url}/events"),
+            "hooks_url": format_args!("{url}/hooks"),
+            "issues_url": format_args!("{url}/issues"),
+            "members_url": format_args!("{url}/members{{/member}}"),
+            "public_members_url": format_args!("{url}/public_members{{/member}}"),
+            "description": NULL,
+        }
+    }
+
+    pub(crate) fn full_organization(self, id: AccountId) -> Json {
+        object! {
+            ..self.with_profile(self.organization(id), id),
+            "html_url": format_args!("{WEB}/{}", self.world[id].login),
+            "type": AccountKind::Organization.name(),
+            "is_verified": false,
+            "has_organization_projects": true,
+            "has_repository_projects": true,
+            "archived_at": NULL,
+        }
+    }
+
+    pub(crate) fn collaborator(self, id: AccountId, role: Option<Role>) -> Json {
+        object! { ..self.user(id), "permissions": permissions(role), "role_name": role_name(role) }
+    }
+
+    /// What a user may do in a repository, in the words of both the old roles and the new.
+    pub(crate) fn collaborator_permission(self, id: AccountId, role: Option<Role>) -> Json {
+        let coarse = role.map(|role| match role {
+            Role::Read | Role::Triage => Role::Read,
+            Role::Write | Role::Maintain => Role::Write,
+            Role::Admin => Role::Admin,
+        });
+        object! { "permission": role_name(coarse), "role_name": role_name(role), "user": self.collaborator(id, role) }
+    }
+
+    fn with_profile(self, account: Json, id: AccountId) -> Json {
+        let public_repos =
+            self.world.all_repos().filter(|repo| repo.owner == id && !repo.settings.private);
+        object! {
+            ..account,
+            "company": NULL,
+            "blog": "",
+            "location": NULL,
+            "email": NULL,
+            "twitter_username": NULL,
+            "public_repos": public_repos.count(),
+            "public_gists": 0,
+            "followers": 0,
+            "following": 0,
+            "created_at": self.world[id].created_at,
+            "updated_at": self.world[id].created_at,
+        }
+    }
+}
+
+fn identity(account: &Account) -> Json {
+    let prefix = match account.kind {
+        AccountKind::User => "U",
+        AccountKind::Organization => "O",
+        AccountKind::Bot => "BOT",
+    };
+    object! {
+        "login": account.login,
+        "id": account.id,
+        "node_id": node_id(prefix, account.id),
+        "avatar_url": format_args!("https://avatars.githubusercontent.com/u/{}?v=4", account.id),
+    }
+}
+
+fn role_name(role: Option<Role>) -> Json {
+    role.map_or_else(|| Json::of(&"none"), |role| Json::of(&role))
+}
+
+pub(super) fn permissions(role: Option<Role>) -> Json {
+    let has = |least| role >= Some(least);
+    object! {
+        "admin": has(Role::Admin),
+        "maintain": has(Role::Maintain),
+        "push": has(Role::Write),
+        "triage": has(Role::Triage),
+        "pull": has(Role::Read),
+    }
+}

@@ -1,0 +1,11 @@
+//! The world's nouns as the JSON of GitHub's REST API and webhooks. Each file adds methods to [`View`].
+
+mod accounts;
+mod commits;
+mod contents;
+mod issues;
+mod pulls;
+mod repos;
+mod view;
+
+pub(crate) use view::View;

@@ -1,0 +1,33 @@
+//! What all requests to one server share.
+
+use parking_lot::Mutex;
+use soundstage_world::World;
+
+use crate::api::rate::Meter;
+use crate::audit::Trail;
+use crate::net::activity::Activity;
+use crate::net::outside::{Options, Outside};
+use crate::net::tls::Tls;
+
+pub(crate) struct State {
+    /// Held for one whole operation, and never across an `await`.
+    pub(crate) world: Mutex<World>,
+    pub(crate) trail: Trail,
+    pub(crate) meter: Meter,
+    pub(crate) activity: Activity,
+    pub(crate) outside: Outside,
+    pub(crate) tls: Tls,
+}
+
+impl State {
+    pub(crate) fn new(world: World, options: Options) -> State {
+        State {
+            world: Mutex::new(world),
+            trail: Trail::default(),
+            meter: Meter::default(),
+            activity: Activity::default(),
+            outside: Outside::new(options),
+            tls: Tls::default(),
+        }
+    }
+}
