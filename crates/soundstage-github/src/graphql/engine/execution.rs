@@ -1,0 +1,235 @@
+//! Walks an operation: calls the resolvers, applies the selections and gathers the errors.
+
+use apollo_compiler::ExecutableDocument;
+use apollo_compiler::ast::Type;
+use apollo_compiler::collections::IndexMap;
+use apollo_compiler::executable::{self, Selection, SelectionSet};
+use serde_json::Value;
+
+use super::coercion::{self, Values};
+use super::document::locations;
+use super::schema::BARE;
+use super::{Call, Cost, Error, ErrorKind, Field, Output, Registry, Resolved, limits};
+use crate::graphql::context::Context;
+
+/// Bounds the lists that are not connections, which cannot be measured beforehand.
+const FIELD_LIMIT: usize = 2_000_000;
+
+/// The selections that share one response key. Never empty.
+type Group<'a> = Vec<&'a executable::Field>;
+
+/// An error was recorded under a non-null field, so the nearest nullable parent becomes null.
+struct Propagated;
+
+/// The state of one operation.
+pub(super) struct Execution<'a> {
+    pub(super) registry: &'a Registry,
+    pub(super) context: &'a Context<'a>,
+    pub(super) document: &'a ExecutableDocument,
+    pub(super) variables: &'a Values,
+    pub(super) cost: Cost,
+    /// The answers to `__schema` and `__type`, by response key.
+    pub(super) introspection: Value,
+    pub(super) progress: Progress,
+}
+
+/// What an operation has come to so far.
+#[derive(Default)]
+pub(super) struct Progress {
+    pub(super) errors: Vec<Value>,
+    /// The query, or each mutation that has begun.
+    pub(super) calls: Vec<Call>,
+    path: Vec<Value>,
+    fields: usize,
+}
+
+impl<'a> Execution<'a> {
+    /// The response's `data`.
+    pub(super) fn run(&mut self, root: &Output, set: &'a SelectionSet) -> Value {
+        self.object(root, &set.ty, &[set]).unwrap_or_default()
+    }
+
+    fn object(
+        &mut self,
+        object: &Output,
+        type_name: &str,
+        sets: &[&'a SelectionSet],
+    ) -> Result<Value, Propagated> {
+        let mut values = Values::new();
+        for (key, group) in self.groups(type_name, sets) {
+            self.progress.path.push(key.into());
+            let value = match group[0].name.as_str() {
+                "__typename" => Ok(type_name.into()),
+                "__schema" | "__type" => Ok(self.introspection[key].clone()),
+                _ => self.field(object, type_name, &group),
+            };
+            self.progress.path.pop();
+            values.insert(key.to_owned(), value?);
+        }
+        Ok(values.into())
+    }
+
+    fn groups(&self, type_name: &str, sets: &[&'a SelectionSet]) -> IndexMap<&'a str, Group<'a>> {
+        let mut groups = IndexMap::default();
+        for set in sets {
+            self.collect(type_name, set, &mut groups);
+        }
+        groups
+    }
+
+    fn collect(&self, on: &str, set: &'a SelectionSet, groups: &mut IndexMap<&'a str, Group<'a>>) {
+        for selection in set.selections.iter().filter(|selection| self.includes(selection)) {
+            let inner = match selection {
+                Selection::Field(field) => {
+                    groups.entry(field.response_key().as_str()).or_default().push(field);
+                    None
+                }
+                Selection::InlineFragment(fragment) => Some(&fragment.selection_set),
+                Selection::FragmentSpread(spread) => {
+                    spread.fragment_def(self.document).map(|fragment| &fragment.selection_set)
+                }
+            };
+            if let Some(inner) = inner.filter(|it| it.ty == on || BARE.is_subtype(&it.ty, on)) {
+                self.collect(on, inner, groups);
+            }
+        }
+    }
+
+    fn includes(&self, selection: &Selection) -> bool {
+        let condition = |directive| {
+            let value = selection.directives().get(directive)?.specified_argument_by_name("if")?;
+            coercion::literal(value, self.variables)?.as_bool()
+        };
+        condition("skip") != Some(true) && condition("include") != Some(false)
+    }
+
+    fn field(&mut self, object: &Output, on: &str, group: &Group<'a>) -> Result<Value, Propagated> {
+        self.progress.fields += 1;
+        if self.progress.fields > FIELD_LIMIT {
+            if self.progress.fields == FIELD_LIMIT + 1 {
+                self.record(limits::exhausted(), group);
+            }
+            return Err(Propagated);
+        }
+        let ty = group[0].ty();
+        match self.resolve(object, on, group) {
+            Ok(output) => self.complete(ty, &output, group),
+            Err(error) => self.fail(ty, error, group),
+        }
+    }
+
+    fn resolve(&mut self, object: &Output, on: &str, group: &Group<'a>) -> Resolved {
+        let selection = group[0];
+        let arguments = coercion::arguments(selection, self.variables).map_err(|problem| {
+            let (name, problem) = (&selection.name, problem.describe());
+            Error::unprocessable(format!("Field '{name}' has an invalid value for {problem}"))
+        })?;
+        let returns = selection.selection_set.ty.as_str();
+        let wants_items = returns.ends_with("Connection")
+            && (self.groups(returns, &selection_sets(group)).values())
+                .any(|inner| matches!(inner[0].name.as_str(), "nodes" | "edges"));
+        let field = Field {
+            context: self.context,
+            cost: self.cost,
+            parent: on,
+            selection,
+            wants_items,
+            arguments: arguments.into(),
+            reads: Default::default(),
+            arguments_are_moot: Default::default(),
+            audited: Default::default(),
+        };
+        let output = match object {
+            _ if on == "Mutation" => self.mutate(&field)?,
+            Output::Object(object) => self.registry.resolve(&**object, &field)?,
+            Output::Record(fields) => {
+                let found = fields.iter().find(|(name, _)| *name == field.name());
+                found.ok_or_else(|| field.unimplemented())?.1.clone()
+            }
+            _ => return Err(field.unimplemented()),
+        };
+        field.refuse_unread()?;
+        Ok(output)
+    }
+
+    fn mutate(&mut self, field: &Field) -> Resolved {
+        let client_id = field.input("clientMutationId").str();
+        let mutation = self.registry.find_mutation(field.name());
+        let outcome = match mutation {
+            Some(mutation) => (mutation.run)(field).map(|payload| (mutation.status, payload)),
+            None => Err(field.unimplemented()),
+        };
+        let mut body = field.arguments["input"].as_object().cloned().unwrap_or_default();
+        body.extend(field.audited.take());
+        body.insert("mutation".to_owned(), field.name().into());
+        self.progress.calls.push(Call {
+            operation: mutation.map(|mutation| mutation.operation),
+            write: true,
+            status: outcome.as_ref().map_or_else(|error| error.status, |(status, _)| *status),
+            body: body.into(),
+            unimplemented: Vec::new(),
+        });
+        let (_, mut payload) = outcome?;
+        if let Output::Record(fields) = &mut payload {
+            fields.push(("clientMutationId", client_id.into()));
+        }
+        Ok(payload)
+    }
+
+    fn complete(&mut self, ty: &Type, output: &Output, group: &Group<'a>) -> Result<Value, Propagated> {
+        let value = match output {
+            Output::Failed(error) => return self.fail(ty, error.clone(), group),
+            Output::Leaf(Value::Null) if ty.is_non_null() => {
+                let message = format!("Cannot return null for non-nullable field {}", group[0].name);
+                return self.fail(ty, Error::new(ErrorKind::Internal, message), group);
+            }
+            Output::Leaf(value) => Ok(value.clone()),
+            Output::List(items) => (items.iter().enumerate())
+                .map(|(index, item)| {
+                    self.progress.path.push(index.into());
+                    let value = self.complete(ty.item_type(), item, group);
+                    self.progress.path.pop();
+                    value
+                })
+                .collect(),
+            Output::Object(it) => self.object(output, it.type_name(), &selection_sets(group)),
+            Output::Record(_) => self.object(output, ty.inner_named_type(), &selection_sets(group)),
+        };
+        value.or_else(|Propagated| self.null(ty))
+    }
+
+    fn fail(&mut self, ty: &Type, error: Error, group: &Group<'a>) -> Result<Value, Propagated> {
+        self.record(error, group);
+        self.null(ty)
+    }
+
+    fn null(&self, ty: &Type) -> Result<Value, Propagated> {
+        let exhausted = self.progress.fields > FIELD_LIMIT;
+        if ty.is_non_null() || exhausted { Err(Propagated) } else { Ok(Value::Null) }
+    }
+
+    fn record(&mut self, error: Error, group: &Group<'a>) {
+        if let Some(call) = self.progress.calls.last_mut() {
+            if let ErrorKind::Unimplemented(name) = &error.kind {
+                // Once is enough, though every item of a list lacks the field.
+                if call.unimplemented.contains(name) {
+                    return;
+                }
+                call.unimplemented.push(name.clone());
+            }
+            // A mutation's status tells what became of the change, not of reading it back.
+            if !call.write && call.status == 200 {
+                call.status = error.status;
+            }
+        }
+        let start = group[0].alias.as_ref().unwrap_or(&group[0].name).location();
+        let mut entry = error.to_json();
+        entry["path"] = self.progress.path.clone().into();
+        entry["locations"] = locations(self.document, start);
+        self.progress.errors.push(entry);
+    }
+}
+
+fn selection_sets<'a>(group: &Group<'a>) -> Vec<&'a SelectionSet> {
+    group.iter().map(|field| &field.selection_set).collect()
+}

@@ -1,0 +1,102 @@
+//! The table of every field and mutation that has a resolver.
+
+use std::any::Any;
+use std::collections::HashMap;
+
+use super::{Error, ErrorKind, Field, Object, Resolved};
+
+/// A field's name and its resolver, which is given the object that the field is asked of.
+pub(crate) type Row<T> = (&'static str, fn(&T, &Field) -> Resolved);
+
+type Resolver = Box<dyn Fn(&dyn Any, &Field) -> Resolved + Send + Sync>;
+
+/// A mutation's resolver, and how the audit trail records it.
+pub(super) struct Mutation {
+    pub(super) operation: &'static str,
+    pub(super) status: u16,
+    pub(super) run: fn(&Field) -> Resolved,
+}
+
+/// Resolvers by type and field. Any resource may add fields to any type.
+#[derive(Default)]
+pub(crate) struct Registry {
+    fields: HashMap<&'static str, HashMap<&'static str, Resolver>>,
+    mutations: HashMap<&'static str, Mutation>,
+    duplicates: Vec<String>,
+}
+
+impl Registry {
+    /// Gives each of `types`, whose objects are `T`s, the fields in `rows`.
+    pub(crate) fn fields<T: Object>(&mut self, types: &[&'static str], rows: &[Row<T>]) {
+        for type_name in types {
+            for &(name, resolve) in rows {
+                let resolver = move |object: &dyn Any, field: &Field| match object.downcast_ref() {
+                    Some(object) => resolve(object, field),
+                    None => Err(mismatch(field)),
+                };
+                self.insert(type_name, name, Box::new(resolver));
+            }
+        }
+    }
+
+    /// Gives each of `types` fields whose value does not depend on the object.
+    pub(crate) fn uniform(
+        &mut self,
+        types: &[&'static str],
+        names: &[&'static str],
+        resolve: fn(&Field) -> Resolved,
+    ) {
+        for type_name in types {
+            for name in names {
+                self.insert(type_name, name, Box::new(move |_, field| resolve(field)));
+            }
+        }
+    }
+
+    /// Adds a mutation, audited as its REST twin: that OpenAPI `operation` id, and its `status` on success.
+    pub(crate) fn mutation(
+        &mut self,
+        name: &'static str,
+        operation: &'static str,
+        status: u16,
+        run: fn(&Field) -> Resolved,
+    ) {
+        if self.mutations.insert(name, Mutation { operation, status, run }).is_some() {
+            self.duplicates.push(format!("Mutation.{name}"));
+        }
+    }
+
+    fn insert(&mut self, type_name: &'static str, name: &'static str, resolver: Resolver) {
+        if self.fields.entry(type_name).or_default().insert(name, resolver).is_some() {
+            self.duplicates.push(format!("{type_name}.{name}"));
+        }
+    }
+
+    pub(super) fn resolve(&self, object: &dyn Object, field: &Field) -> Resolved {
+        match self.fields.get(object.type_name()).and_then(|fields| fields.get(field.name())) {
+            Some(resolver) => resolver(object, field),
+            None => Err(field.unimplemented()),
+        }
+    }
+
+    pub(super) fn find_mutation(&self, name: &str) -> Option<&Mutation> {
+        self.mutations.get(name)
+    }
+
+    /// The fields that were registered twice, or that the schema lacks.
+    #[cfg(test)]
+    pub(crate) fn mistakes(&self) -> Vec<String> {
+        let fields = self.fields.iter().flat_map(|(on, names)| names.keys().map(|name| (*on, *name)));
+        fields
+            .chain(self.mutations.keys().map(|name| ("Mutation", *name)))
+            .filter(|(on, name)| super::schema::BARE.type_field(on, name).is_err())
+            .map(|(on, name)| format!("{on}.{name} is not in the schema"))
+            .chain(self.duplicates.iter().map(|name| format!("{name} is registered twice")))
+            .collect()
+    }
+}
+
+fn mismatch(field: &Field) -> Error {
+    let message = format!("{} is registered for another Rust type.", field.coordinate());
+    Error::new(ErrorKind::Internal, message)
+}

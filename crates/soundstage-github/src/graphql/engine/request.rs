@@ -1,0 +1,129 @@
+//! One request, from its JSON body to the response and what the audit trail is told.
+
+use std::sync::LazyLock;
+
+use apollo_compiler::collections::HashMap;
+use apollo_compiler::executable::Operation;
+use apollo_compiler::schema::Implementers;
+use apollo_compiler::validation::Valid;
+use apollo_compiler::{ExecutableDocument, Name, introspection};
+use serde_json::{Value, json};
+
+use super::coercion::{self, Values};
+use super::execution::{Execution, Progress};
+use super::schema::{BARE, DESCRIBED};
+use super::{Output, Registry, document, limits};
+use crate::graphql::context::Context;
+
+static IMPLEMENTERS: LazyLock<HashMap<Name, Implementers>> =
+    LazyLock::new(|| BARE.implementers_map());
+
+/// A query, or one mutation, as the audit trail records it.
+pub(crate) struct Call {
+    /// The OpenAPI operation id of a mutation's REST twin.
+    pub(crate) operation: Option<&'static str>,
+    pub(crate) write: bool,
+    /// What REST would have answered.
+    pub(crate) status: u16,
+    pub(crate) body: Value,
+    pub(crate) unimplemented: Vec<String>,
+}
+
+impl Call {
+    fn whole(request: &Value, write: bool, status: u16) -> Self {
+        Self { operation: None, write, status, body: request.clone(), unimplemented: Vec::new() }
+    }
+}
+
+/// The response to `request`, and at least one call. `root` is the `Query` object.
+pub(crate) fn answer(
+    registry: &Registry,
+    context: &Context,
+    root: &Output,
+    request: &Value,
+) -> (Value, Vec<Call>) {
+    execute(registry, context, root, request).unwrap_or_else(|errors| {
+        let write = request["query"].as_str().is_some_and(document::mutates);
+        (json!({"errors": errors}), vec![Call::whole(request, write, 422)])
+    })
+}
+
+fn execute(
+    registry: &Registry,
+    context: &Context,
+    root: &Output,
+    request: &Value,
+) -> Result<(Value, Vec<Call>), Vec<Value>> {
+    let query = request["query"].as_str().filter(|query| !query.trim().is_empty());
+    let query =
+        query.ok_or_else(|| refusal("A query attribute must be specified and must be a string."))?;
+    let document = document::read(query)?;
+    let name = request["operationName"].as_str().filter(|name| !name.is_empty());
+    let operation = document.operations.get(name).map_err(|_| match name {
+        Some(name) => refusal(&format!("No operation named \"{name}\"")),
+        None => refusal("An operation name is required"),
+    })?;
+    let variables = coercion::variables(&document, operation, &given_variables(request)?)
+        .map_err(|error| vec![error])?;
+    let cost = limits::measure(&document, &operation.selection_set, &variables)
+        .map_err(|error| vec![error.to_json()])?;
+
+    let mut execution = Execution {
+        registry,
+        context,
+        document: &document,
+        variables: &variables,
+        cost,
+        introspection: introspect(query, &document, operation, &variables)?,
+        progress: Progress::default(),
+    };
+    if operation.is_query() {
+        execution.progress.calls.push(Call::whole(request, false, 200));
+    }
+    let mut response = json!({"data": execution.run(root, &operation.selection_set)});
+    let Progress { errors, mut calls, .. } = execution.progress;
+    if calls.is_empty() {
+        calls.push(Call::whole(request, true, if errors.is_empty() { 200 } else { 422 }));
+    }
+    if !errors.is_empty() {
+        response["errors"] = errors.into();
+    }
+    Ok((response, calls))
+}
+
+fn refusal(message: &str) -> Vec<Value> {
+    vec![json!({"message": message})]
+}
+
+/// GitHub also takes the variables as a string of JSON.
+fn given_variables(request: &Value) -> Result<Values, Vec<Value>> {
+    match &request["variables"] {
+        Value::Null => Some(Values::new()),
+        Value::Object(variables) => Some(variables.clone()),
+        Value::String(text) if text.is_empty() => Some(Values::new()),
+        Value::String(text) => serde_json::from_str(text).ok(),
+        _ => None,
+    }
+    .ok_or_else(|| refusal("Variables are invalid JSON."))
+}
+
+fn introspect(
+    query: &str,
+    document: &Valid<ExecutableDocument>,
+    operation: &Operation,
+    variables: &Values,
+) -> Result<Value, Vec<Value>> {
+    let mut roots = operation.root_fields(document);
+    if !roots.any(|field| matches!(field.name.as_str(), "__schema" | "__type")) {
+        return Ok(Value::Null);
+    }
+    let schema = if query.contains("description") { &DESCRIBED } else { &BARE };
+    let variables = variables.iter().map(|(name, it)| (name.as_str().into(), it.clone().into()));
+    let variables = Valid::assume_valid(variables.collect());
+    introspection::check_max_depth(document, operation)
+        .and_then(|()| {
+            introspection::partial_execute(schema, &IMPLEMENTERS, document, operation, &variables)
+        })
+        .map(|response| json!(response.data))
+        .map_err(|error| refusal(&error.message().to_string()))
+}
