@@ -14,19 +14,24 @@ pub(crate) struct Rank(i64, String, u64);
 
 impl Rank {
     pub(crate) fn id(id: u64) -> Self {
-        Self::number(0, id)
+        Self(0, String::new(), id)
     }
 
-    pub(crate) fn number(number: i64, id: u64) -> Self {
-        Self(number, String::new(), id)
+    pub(crate) fn count(count: usize, id: u64) -> Self {
+        Self(count.try_into().unwrap_or(i64::MAX), String::new(), id)
     }
 
     pub(crate) fn time(time: jiff::Timestamp, id: u64) -> Self {
-        Self::number(time.as_microsecond(), id)
+        Self::id(id).after(time)
     }
 
     pub(crate) fn text(text: impl Into<String>, id: u64) -> Self {
         Self(0, text.into(), id)
+    }
+
+    /// Orders by `time` first, and keeps this rank's text and id for ties.
+    pub(crate) fn after(self, time: jiff::Timestamp) -> Self {
+        Self(time.as_microsecond(), self.1, self.2)
     }
 
     fn to_cursor(&self) -> String {

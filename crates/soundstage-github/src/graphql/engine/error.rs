@@ -16,6 +16,8 @@ pub(crate) struct Error {
 pub(crate) enum ErrorKind {
     NotFound,
     Forbidden,
+    /// The actor's role is too low. For a mutation, the executor names both in the message.
+    Denied,
     Unprocessable,
     Internal,
     MissingPaginationBoundaries,
@@ -32,7 +34,7 @@ impl ErrorKind {
     fn name_and_status(&self) -> (&'static str, u16) {
         match self {
             Self::NotFound => ("NOT_FOUND", 404),
-            Self::Forbidden => ("FORBIDDEN", 403),
+            Self::Forbidden | Self::Denied => ("FORBIDDEN", 403),
             Self::Unprocessable => ("UNPROCESSABLE", 422),
             Self::Internal => ("INTERNAL", 500),
             Self::MissingPaginationBoundaries => ("MISSING_PAGINATION_BOUNDARIES", 422),

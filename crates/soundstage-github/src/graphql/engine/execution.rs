@@ -5,12 +5,13 @@ use apollo_compiler::ast::Type;
 use apollo_compiler::collections::IndexMap;
 use apollo_compiler::executable::{self, Selection, SelectionSet};
 use serde_json::Value;
+use soundstage_world::World;
 
 use super::coercion::{self, Values};
 use super::document::locations;
 use super::schema::BARE;
-use super::{Call, Cost, Error, ErrorKind, Field, Output, Registry, Resolved, limits};
-use crate::graphql::context::Context;
+use super::{Context, Cost, Error, ErrorKind, Field, Output, Resolved, limits};
+use crate::api::serve::Facts;
 
 /// Bounds the lists that are not connections, which cannot be measured beforehand.
 const FIELD_LIMIT: usize = 2_000_000;
@@ -23,7 +24,7 @@ struct Propagated;
 
 /// The state of one operation.
 pub(super) struct Execution<'a> {
-    pub(super) registry: &'a Registry,
+    pub(super) world: &'a mut World,
     pub(super) context: &'a Context<'a>,
     pub(super) document: &'a ExecutableDocument,
     pub(super) variables: &'a Values,
@@ -38,7 +39,7 @@ pub(super) struct Execution<'a> {
 pub(super) struct Progress {
     pub(super) errors: Vec<Value>,
     /// The query, or each mutation that has begun.
-    pub(super) calls: Vec<Call>,
+    pub(super) calls: Vec<Facts>,
     path: Vec<Value>,
     fields: usize,
 }
@@ -119,29 +120,12 @@ impl<'a> Execution<'a> {
     }
 
     fn resolve(&mut self, object: &Output, on: &str, group: &Group<'a>) -> Resolved {
-        let selection = group[0];
-        let arguments = coercion::arguments(selection, self.variables).map_err(|problem| {
-            let (name, problem) = (&selection.name, problem.describe());
-            Error::unprocessable(format!("Field '{name}' has an invalid value for {problem}"))
-        })?;
-        let returns = selection.selection_set.ty.as_str();
-        let wants_items = returns.ends_with("Connection")
-            && (self.groups(returns, &selection_sets(group)).values())
-                .any(|inner| matches!(inner[0].name.as_str(), "nodes" | "edges"));
-        let field = Field {
-            context: self.context,
-            cost: self.cost,
-            parent: on,
-            selection,
-            wants_items,
-            arguments: arguments.into(),
-            reads: Default::default(),
-            arguments_are_moot: Default::default(),
-            audited: Default::default(),
-        };
+        if on == "Mutation" {
+            return self.mutate(group);
+        }
+        let field = self.prepare(on, group)?;
         let output = match object {
-            _ if on == "Mutation" => self.mutate(&field)?,
-            Output::Object(object) => self.registry.resolve(&**object, &field)?,
+            Output::Object(object) => self.context.registry.resolve(&**object, &field)?,
             Output::Record(fields) => {
                 let found = fields.iter().find(|(name, _)| *name == field.name());
                 found.ok_or_else(|| field.unimplemented())?.1.clone()
@@ -152,28 +136,70 @@ impl<'a> Execution<'a> {
         Ok(output)
     }
 
-    fn mutate(&mut self, field: &Field) -> Resolved {
-        let client_id = field.input("clientMutationId").str();
-        let mutation = self.registry.find_mutation(field.name());
-        let outcome = match mutation {
-            Some(mutation) => (mutation.run)(field).map(|payload| (mutation.status, payload)),
-            None => Err(field.unimplemented()),
-        };
-        let mut body = field.arguments["input"].as_object().cloned().unwrap_or_default();
-        body.extend(field.audited.take());
-        body.insert("mutation".to_owned(), field.name().into());
-        self.progress.calls.push(Call {
-            operation: mutation.map(|mutation| mutation.operation),
+    fn prepare<'f>(&'f self, on: &'f str, group: &Group<'a>) -> Result<Field<'f>, Error> {
+        let selection = group[0];
+        let arguments = coercion::arguments(selection, self.variables).map_err(|problem| {
+            let (name, problem) = (&selection.name, problem.describe());
+            Error::unprocessable(format!("Field '{name}' has an invalid value for {problem}"))
+        })?;
+        let returns = selection.selection_set.ty.as_str();
+        let wants_items = returns.ends_with("Connection")
+            && (self.groups(returns, &selection_sets(group)).values())
+                .any(|inner| matches!(inner[0].name.as_str(), "nodes" | "edges"));
+        Ok(Field {
+            world: self.world,
+            actor: self.context.actor,
+            meter: self.context.meter,
+            registry: self.context.registry,
+            cost: self.cost,
+            parent: on,
+            selection,
+            wants_items,
+            arguments: arguments.into(),
+            reads: Default::default(),
+            arguments_are_moot: Default::default(),
+            audited: Default::default(),
+twin: Default::default(),
+        })
+    }
+
+    fn mutate(&mut self, group: &Group<'a>) -> Resolved {
+        let name = group[0].name.as_str();
+        let mutation = self.context.registry.find_mutation(name);
+        let mut body = Values::new();
+        let mut client_id = None;
+let mut operation = mutation.map(|mutation| mutation.operation);
+        let planned = self.prepare("Mutation", group).and_then(|field| {
+            client_id = field.input("clientMutationId").string();
+            let planned = mutation.ok_or_else(|| field.unimplemented()).and_then(|it| (it.run)(&field));
+            body = field.arguments["input"].as_object().cloned().unwrap_or_default();
+            body.extend(field.audited.take());
+operation = field.twin.get().or(operation);
+            planned.and_then(|change| field.refuse_unread().map(|()| change))
+        });
+        let outcome = planned.and_then(|change| change(self.world, self.context.actor));
+        body.insert("mutation".to_owned(), name.into());
+        self.progress.calls.push(Facts {
+            operation,
             write: true,
-            status: outcome.as_ref().map_or_else(|error| error.status, |(status, _)| *status),
+            status: outcome.as_ref().map_or_else(|error| error.status, |_| mutation.map_or(200, |it| it.status)),
             body: body.into(),
             unimplemented: Vec::new(),
         });
-        let (_, mut payload) = outcome?;
+        let mut payload = outcome.map_err(|error| self.name_the_denied(error, name))?;
         if let Output::Record(fields) = &mut payload {
             fields.push(("clientMutationId", client_id.into()));
         }
         Ok(payload)
+    }
+
+    fn name_the_denied(&self, mut error: Error, mutation: &str) -> Error {
+        if let (ErrorKind::Denied, Some(account)) = (&error.kind, self.context.actor.account) {
+            let (login, (initial, rest)) = (&self.world[account].login, mutation.split_at(1));
+            let initial = initial.to_uppercase();
+            error.message = format!("{login} does not have the correct permissions to execute `{initial}{rest}`");
+        }
+        error
     }
 
     fn complete(&mut self, ty: &Type, output: &Output, group: &Group<'a>) -> Result<Value, Propagated> {
@@ -192,7 +218,7 @@ impl<'a> Execution<'a> {
                     value
                 })
                 .collect(),
-            Output::Object(it) => self.object(output, it.type_name(), &selection_sets(group)),
+            Output::Object(it) => self.object(output, it.type_name(self.world), &selection_sets(group)),
             Output::Record(_) => self.object(output, ty.inner_named_type(), &selection_sets(group)),
         };
         value.or_else(|Propagated| self.null(ty))

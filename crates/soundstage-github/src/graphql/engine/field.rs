@@ -4,15 +4,19 @@ use std::cell::{Cell, RefCell};
 
 use apollo_compiler::executable;
 use serde_json::Value;
+use soundstage_world::{Actor, World};
 
 use super::arguments::Reads;
 use super::coercion::Values;
-use super::{Arg, Cost, Error};
-use crate::graphql::context::Context;
+use super::{Arg, Cost, Error, Registry};
+use crate::api::rate::Meter;
 
-/// One field or mutation of a request. It dereferences to the request's [`Context`].
+/// One field or mutation of a request.
 pub(crate) struct Field<'a> {
-    pub(super) context: &'a Context<'a>,
+    pub(crate) world: &'a World,
+    pub(crate) actor: &'a Actor,
+    pub(crate) meter: &'a Meter,
+    pub(super) registry: &'a Registry,
     /// What the whole request costs.
     pub(crate) cost: Cost,
     pub(super) parent: &'a str,
@@ -23,14 +27,7 @@ pub(crate) struct Field<'a> {
     pub(super) reads: Reads,
     pub(super) arguments_are_moot: Cell<bool>,
     pub(super) audited: RefCell<Values>,
-}
-
-impl<'a> std::ops::Deref for Field<'a> {
-    type Target = Context<'a>;
-
-    fn deref(&self) -> &Self::Target {
-        self.context
-    }
+    pub(super) twin: Cell<Option<&'static str>>,
 }
 
 impl Field<'_> {
@@ -63,8 +60,13 @@ impl Field<'_> {
         self.audited.borrow_mut().insert(key.to_owned(), value.into());
     }
 
+    /// Audits a mutation as another operation than the one it was registered with.
+    pub(crate) fn audit_as(&self, operation: &'static str) {
+        self.twin.set(Some(operation));
+    }
+
     /// Fails if the caller gave an argument that has not been read.
-    pub(crate) fn refuse_unread(&self) -> Result<(), Error> {
+    pub(super) fn refuse_unread(&self) -> Result<(), Error> {
         if self.arguments_are_moot.get() {
             return Ok(());
         }

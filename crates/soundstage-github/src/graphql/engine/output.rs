@@ -5,6 +5,7 @@ use std::rc::Rc;
 
 use jiff::Timestamp;
 use serde_json::Value;
+use soundstage_world::{Sha, World};
 
 use super::Error;
 
@@ -14,7 +15,7 @@ pub(crate) type Resolved = Result<Output, Error>;
 /// A Rust value that stands for a GraphQL object. Its fields come from the registry.
 pub(crate) trait Object: Any {
     /// The concrete type's name in the schema.
-    fn type_name(&self) -> &'static str;
+    fn type_name(&self, world: &World) -> &'static str;
 }
 
 /// A field's value, before the selection under it is applied.
@@ -73,6 +74,12 @@ impl From<&String> for Output {
 impl From<Timestamp> for Output {
     fn from(time: Timestamp) -> Self {
         time.strftime("%Y-%m-%dT%H:%M:%SZ").to_string().into()
+    }
+}
+
+impl From<Sha> for Output {
+    fn from(sha: Sha) -> Self {
+        sha.to_string().into()
     }
 }
 

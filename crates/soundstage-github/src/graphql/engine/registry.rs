@@ -2,7 +2,11 @@
 
 use std::any::Any;
 use std::collections::HashMap;
+use std::ops::Index;
 
+use soundstage_world::{Actor, Id, World};
+
+use super::node::Finder;
 use super::{Error, ErrorKind, Field, Object, Resolved};
 
 /// A field's name and its resolver, which is given the object that the field is asked of.
@@ -10,11 +14,22 @@ pub(crate) type Row<T> = (&'static str, fn(&T, &Field) -> Resolved);
 
 type Resolver = Box<dyn Fn(&dyn Any, &Field) -> Resolved + Send + Sync>;
 
+/// What a mutation's resolver gives back once it has read its input. The change is made only if no
+/// input was left unread, so a request that is partly unimplemented changes nothing.
+pub(crate) type Planned = Result<Change, Error>;
+
+type Change = Box<dyn FnOnce(&mut World, &Actor) -> Resolved>;
+
+/// Plans a call to the world, which yields the mutation's payload.
+pub(crate) fn change(apply: impl FnOnce(&mut World, &Actor) -> Resolved + 'static) -> Planned {
+    Ok(Box::new(apply))
+}
+
 /// A mutation's resolver, and how the audit trail records it.
 pub(super) struct Mutation {
     pub(super) operation: &'static str,
     pub(super) status: u16,
-    pub(super) run: fn(&Field) -> Resolved,
+    pub(super) run: fn(&Field) -> Planned,
 }
 
 /// Resolvers by type and field. Any resource may add fields to any type.
@@ -22,17 +37,36 @@ pub(super) struct Mutation {
 pub(crate) struct Registry {
     fields: HashMap<&'static str, HashMap<&'static str, Resolver>>,
     mutations: HashMap<&'static str, Mutation>,
+    pub(super) finders: HashMap<&'static str, Finder>,
     duplicates: Vec<String>,
 }
 
 impl Registry {
     /// Gives each of `types`, whose objects are `T`s, the fields in `rows`.
     pub(crate) fn fields<T: Object>(&mut self, types: &[&'static str], rows: &[Row<T>]) {
+        self.view::<T, T>(types, |object, _| Some(object), rows);
+    }
+
+    /// Like [`Self::fields`], for objects that are ids of the world. The resolvers are given the id's row.
+    pub(crate) fn rows<I: Id + Object>(&mut self, types: &[&'static str], rows: &[Row<I::Row>])
+    where
+        World: Index<I, Output = I::Row>,
+    {
+        self.view::<I, I::Row>(types, |id, world| Some(&world[*id]), rows);
+    }
+
+    /// Like [`Self::fields`], but the resolvers are given what `view` makes of the object.
+    pub(crate) fn view<O: Object, T: 'static>(
+        &mut self,
+        types: &[&'static str],
+        view: for<'a> fn(&'a O, &'a World) -> Option<&'a T>,
+        rows: &[Row<T>],
+    ) {
         for type_name in types {
             for &(name, resolve) in rows {
-                let resolver = move |object: &dyn Any, field: &Field| match object.downcast_ref() {
-                    Some(object) => resolve(object, field),
-                    None => Err(mismatch(field)),
+                let resolver = move |object: &dyn Any, field: &Field| {
+                    let viewed = object.downcast_ref().and_then(|object| view(object, field.world));
+                    resolve(viewed.ok_or_else(|| mismatch(field))?, field)
                 };
                 self.insert(type_name, name, Box::new(resolver));
             }
@@ -59,7 +93,7 @@ impl Registry {
         name: &'static str,
         operation: &'static str,
         status: u16,
-        run: fn(&Field) -> Resolved,
+        run: fn(&Field) -> Planned,
     ) {
         if self.mutations.insert(name, Mutation { operation, status, run }).is_some() {
             self.duplicates.push(format!("Mutation.{name}"));
@@ -73,7 +107,7 @@ impl Registry {
     }
 
     pub(super) fn resolve(&self, object: &dyn Object, field: &Field) -> Resolved {
-        match self.fields.get(object.type_name()).and_then(|fields| fields.get(field.name())) {
+        match self.fields.get(field.parent).and_then(|fields| fields.get(field.name())) {
             Some(resolver) => resolver(object, field),
             None => Err(field.unimplemented()),
         }

@@ -7,53 +7,44 @@ use apollo_compiler::executable::Operation;
 use apollo_compiler::schema::Implementers;
 use apollo_compiler::validation::Valid;
 use apollo_compiler::{ExecutableDocument, Name, introspection};
+use parking_lot::Mutex;
 use serde_json::{Value, json};
+use soundstage_world::{Actor, World};
 
 use super::coercion::{self, Values};
 use super::execution::{Execution, Progress};
 use super::schema::{BARE, DESCRIBED};
 use super::{Output, Registry, document, limits};
-use crate::graphql::context::Context;
+use crate::api::rate::Meter;
+use crate::api::serve::Facts;
 
 static IMPLEMENTERS: LazyLock<HashMap<Name, Implementers>> =
     LazyLock::new(|| BARE.implementers_map());
 
-/// A query, or one mutation, as the audit trail records it.
-pub(crate) struct Call {
-    /// The OpenAPI operation id of a mutation's REST twin.
-    pub(crate) operation: Option<&'static str>,
-    pub(crate) write: bool,
-    /// What REST would have answered.
-    pub(crate) status: u16,
-    pub(crate) body: Value,
-    pub(crate) unimplemented: Vec<String>,
+/// What a request is answered from.
+pub(crate) struct Context<'a> {
+    pub(crate) registry: &'a Registry,
+    /// The `Query` object.
+    pub(crate) root: Output,
+    /// Held for the whole operation, which so sees one state.
+    pub(crate) world: &'a Mutex<World>,
+    pub(crate) actor: &'a Actor,
+    pub(crate) meter: &'a Meter,
 }
 
-impl Call {
-    fn whole(request: &Value, write: bool, status: u16) -> Self {
-        Self { operation: None, write, status, body: request.clone(), unimplemented: Vec::new() }
-    }
-}
-
-/// The response to `request`, and at least one call. `root` is the `Query` object.
-pub(crate) fn answer(
-    registry: &Registry,
-    context: &Context,
-    root: &Output,
-    request: &Value,
-) -> (Value, Vec<Call>) {
-    execute(registry, context, root, request).unwrap_or_else(|errors| {
+/// The response to `request`, and the facts of the query or of each mutation.
+pub(crate) fn execute(context: &Context, request: &Value) -> (Value, Vec<Facts>) {
+    run(context, request).unwrap_or_else(|errors| {
         let write = request["query"].as_str().is_some_and(document::mutates);
-        (json!({"errors": errors}), vec![Call::whole(request, write, 422)])
+        (json!({"errors": errors}), vec![whole(request, write, 422)])
     })
 }
 
-fn execute(
-    registry: &Registry,
-    context: &Context,
-    root: &Output,
-    request: &Value,
-) -> Result<(Value, Vec<Call>), Vec<Value>> {
+fn whole(request: &Value, write: bool, status: u16) -> Facts {
+    Facts { operation: None, write, status, body: request.clone(), unimplemented: Vec::new() }
+}
+
+fn run(context: &Context, request: &Value) -> Result<(Value, Vec<Facts>), Vec<Value>> {
     let query = request["query"].as_str().filter(|query| !query.trim().is_empty());
     let query =
         query.ok_or_else(|| refusal("A query attribute must be specified and must be a string."))?;
@@ -68,22 +59,24 @@ fn execute(
     let cost = limits::measure(&document, &operation.selection_set, &variables)
         .map_err(|error| vec![error.to_json()])?;
 
+    let introspection = introspect(query, &document, operation, &variables)?;
+    let mut world = context.world.lock();
     let mut execution = Execution {
-        registry,
+        world: &mut world,
         context,
         document: &document,
         variables: &variables,
         cost,
-        introspection: introspect(query, &document, operation, &variables)?,
+        introspection,
         progress: Progress::default(),
     };
     if operation.is_query() {
-        execution.progress.calls.push(Call::whole(request, false, 200));
+        execution.progress.calls.push(whole(request, false, 200));
     }
-    let mut response = json!({"data": execution.run(root, &operation.selection_set)});
+    let mut response = json!({"data": execution.run(&context.root, &operation.selection_set)});
     let Progress { errors, mut calls, .. } = execution.progress;
     if calls.is_empty() {
-        calls.push(Call::whole(request, true, if errors.is_empty() { 200 } else { 422 }));
+        calls.push(whole(request, true, if errors.is_empty() { 200 } else { 422 }));
     }
     if !errors.is_empty() {
         response["errors"] = errors.into();

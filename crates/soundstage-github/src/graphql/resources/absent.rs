@@ -1,0 +1,111 @@
+//! Things that nothing in the world can make, so that "none" is the truth about them.
+//!
+//! When the world gains one, delete its line here: a test refuses a field that is registered twice.
+
+use crate::graphql::engine::{Field, Output, Registry, Resolved, ok};
+
+const ISSUE: &[&str] = &["Issue"];
+const PULL: &[&str] = &["PullRequest"];
+const ISSUE_OR_PULL: &[&str] = &["Issue", "PullRequest"];
+const COMMENT: &[&str] = &["IssueComment"];
+const TEXTS: &[&str] = &["Issue", "IssueComment", "PullRequest"];
+const REPO: &[&str] = &["Repository"];
+const USER: &[&str] = &["User"];
+const OWNERS: &[&str] = &["Organization", "User"];
+
+pub(super) fn register(r: &mut Registry) {
+    // Profiles.
+    r.uniform(OWNERS, &["name", "location", "websiteUrl", "twitterUsername"], null);
+    r.uniform(USER, &["bio", "company"], null);
+    r.uniform(USER, &["email"], |_| ok(""));
+    r.uniform(&["Organization"], &["description", "email"], null);
+
+    // Teams.
+    r.uniform(&["Organization"], &["teams"], empty);
+
+    // Forks, mirrors and repositories made from a template.
+    r.uniform(REPO, &["parent", "templateRepository", "mirrorUrl"], null);
+    r.uniform(REPO, &["isFork", "isMirror"], no);
+    r.uniform(REPO, &["forkCount"], zero);
+    r.uniform(REPO, &["forks"], empty);
+
+    // Stars and topics.
+    r.uniform(REPO, &["stargazerCount"], zero);
+    r.uniform(REPO, &["viewerHasStarred"], no);
+    r.uniform(REPO, &["stargazers", "repositoryTopics"], empty);
+
+    // Releases.
+    r.uniform(REPO, &["latestRelease", "release"], null);
+    r.uniform(REPO, &["releases"], empty);
+
+    // Milestones.
+    r.uniform(&["Issue", "PullRequest", "Repository"], &["milestone"], null);
+    r.uniform(REPO, &["milestones"], empty);
+
+    // Projects.
+    r.uniform(ISSUE_OR_PULL, &["projectItems"], empty);
+    r.uniform(&["Organization", "Repository", "User"], &["projectsV2"], empty);
+
+    // Reactions.
+    r.uniform(TEXTS, &["reactions"], empty);
+    r.uniform(TEXTS, &["reactionGroups"], reaction_groups);
+
+    // Locking, pinning, hiding and replying by email.
+    r.uniform(ISSUE_OR_PULL, &["locked"], no);
+    r.uniform(ISSUE_OR_PULL, &["activeLockReason"], null);
+    r.uniform(ISSUE, &["isPinned"], no);
+    r.uniform(COMMENT, &["isMinimized"], no);
+    r.uniform(COMMENT, &["minimizedReason"], null);
+    r.uniform(TEXTS, &["createdViaEmail"], no);
+
+    // Issue types, sub-issues and dependencies.
+    r.uniform(ISSUE, &["issueType", "parent"], null);
+    r.uniform(ISSUE, &["subIssues", "blockedBy", "blocking"], empty);
+    r.uniform(ISSUE, &["subIssuesSummary"], |_| {
+        Ok(Output::record(["total", "completed", "percentCompleted"].map(|name| (name, 0.into()))))
+    });
+
+    // Reviews.
+    r.uniform(PULL, &["reviews", "latestReviews", "reviewRequests", "reviewThreads"], empty);
+    r.uniform(PULL, &["reviewDecision"], null);
+
+    // Checks and statuses.
+    r.uniform(&["Commit", "PullRequest"], &["statusCheckRollup"], null);
+    r.uniform(&["Commit"], &["status"], null);
+
+    // Branch protection, auto-merge and merge queues.
+    r.uniform(&["Ref"], &["branchProtectionRule"], null);
+    r.uniform(PULL, &["autoMergeRequest"], null);
+    r.uniform(PULL, &["isInMergeQueue", "isMergeQueueEnabled"], no);
+}
+
+fn null(f: &Field) -> Resolved {
+    f.ignore_arguments();
+    Ok(Output::NULL)
+}
+
+fn no(_: &Field) -> Resolved {
+    ok(false)
+}
+
+fn zero(_: &Field) -> Resolved {
+    ok(0)
+}
+
+fn empty(f: &Field) -> Resolved {
+    f.empty_connection()
+}
+
+/// GitHub lists every kind of reaction, used or not.
+fn reaction_groups(_: &Field) -> Resolved {
+    let kinds = ["THUMBS_UP", "THUMBS_DOWN", "LAUGH", "HOORAY", "CONFUSED", "HEART", "ROCKET", "EYES"];
+    let nobody = Output::record([("totalCount", 0.into())]);
+    Ok(Output::list(kinds.map(|kind| {
+        Output::record([
+            ("content", kind.into()),
+            ("users", nobody.clone()),
+            ("reactors", nobody.clone()),
+            ("viewerHasReacted", false.into()),
+        ])
+    })))
+}

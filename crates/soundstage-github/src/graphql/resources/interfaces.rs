@@ -1,0 +1,112 @@
+//! What several resources share: the fields of GitHub's interfaces, and the ids of the world as nodes.
+
+use std::ops::Index;
+
+use soundstage_world::{AccountId, Edit, Id, RepoId, Timestamp, World};
+
+use crate::graphql::engine::{Arg, Field, Object, Output, Registry, ok};
+
+/// Makes an id of the world an [`Object`] and a node: `row_node!(LabelId, "Label", World::label_by_id)`.
+/// The function is the world's lookup that checks whether an actor may see the row.
+macro_rules! row_node {
+    ($id:ty, $type_name:literal, $visible:expr) => {
+        impl $crate::graphql::engine::Object for $id {
+            fn type_name(&self, _: &soundstage_world::World) -> &'static str {
+                $type_name
+            }
+        }
+
+        impl $crate::graphql::engine::Node for $id {
+            fn key(&self, _: &soundstage_world::World) -> String {
+                self.to_string()
+            }
+
+            fn find(key: &str, field: &$crate::graphql::engine::Field) -> Option<Self> {
+                let id = Self(key.parse().ok()?);
+                $visible(field.world, field.actor, id).ok().map(|_| id)
+            }
+        }
+    };
+}
+pub(super) use row_node;
+
+/// Makes a struct an [`Object`] of one type: `object!(ChangedFile, "PullRequestChangedFile")`.
+macro_rules! object {
+    ($rust:ty, $type_name:literal) => {
+        impl $crate::graphql::engine::Object for $rust {
+            fn type_name(&self, _: &soundstage_world::World) -> &'static str {
+                $type_name
+            }
+        }
+    };
+}
+pub(super) use object;
+
+/// `UniformResourceLocatable`: a thing with a page on github.com.
+pub(super) trait Page: Object {
+    /// The page's path, with its leading slash.
+    fn path(&self, world: &World) -> String;
+}
+
+/// Gives `types` their `url` and `resourcePath`.
+pub(super) fn page<T: Page>(registry: &mut Registry, types: &[&'static str]) {
+    registry.fields::<T>(
+        types,
+        &[("resourcePath", |it, f| ok(it.path(f.world))), ("url", |it, f| ok(url(&it.path(f.world))))],
+    );
+}
+
+/// The address of a path on github.com.
+pub(super) fn url(path: &str) -> String {
+    format!("https://github.com{path}")
+}
+
+/// `Comment`: a text that somebody wrote in a repository.
+pub(super) trait Authored {
+    fn text<'a>(&'a self, world: &World) -> Text<'a>;
+}
+
+/// What the fields of `Comment` are answered from.
+pub(super) struct Text<'a> {
+    pub(super) repo: RepoId,
+    pub(super) author: AccountId,
+    pub(super) body: &'a str,
+    pub(super) edits: &'a [Edit],
+    pub(super) created_at: Timestamp,
+    pub(super) updated_at: Timestamp,
+}
+
+/// Gives `types` the fields of `Comment` and `RepositoryNode`.
+pub(super) fn comment<I: Id<Row: Authored> + Object>(registry: &mut Registry, types: &[&'static str])
+where
+    World: Index<I, Output = I::Row>,
+{
+    registry.rows::<I>(
+        types,
+        &[
+            ("author", |it, f| ok(it.text(f.world).author)),
+            ("authorAssociation", |it, f| {
+                let Text { repo, author, .. } = it.text(f.world);
+                ok(association(f, repo, author))
+            }),
+            ("body", |it, f| ok(it.text(f.world).body)),
+            ("createdAt", |it, f| ok(it.text(f.world).created_at)),
+            ("editor", |it, f| ok(it.text(f.world).edits.last().map(|edit| edit.editor))),
+            ("includesCreatedEdit", |it, f| ok(!it.text(f.world).edits.is_empty())),
+            ("lastEditedAt", |it, f| ok(it.text(f.world).edits.last().map(|edit| edit.at))),
+            ("publishedAt", |it, f| ok(it.text(f.world).created_at)),
+            ("repository", |it, f| ok(it.text(f.world).repo)),
+            ("updatedAt", |it, f| ok(it.text(f.world).updated_at)),
+            ("viewerDidAuthor", |it, f| ok(f.actor.account == Some(it.text(f.world).author))),
+        ],
+    );
+}
+
+fn association(f: &Field, repo: RepoId, author: AccountId) -> Output {
+    f.world.association(&f.world[repo], author).name().into()
+}
+
+/// Whether `text` matches a `query` argument, which is a part of it in any case.
+pub(super) fn matches_query(query: Arg, text: &str) -> bool {
+    text.to_lowercase().contains(&query.text().to_lowercase())
+}

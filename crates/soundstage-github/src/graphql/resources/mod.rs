@@ -1,0 +1,40 @@
+//! A file for each resource. Its `register` adds fields to any type, its own or another's, and its mutations.
+
+mod absent;
+mod accounts;
+mod assignees;
+mod comments;
+mod commits;
+mod git_objects;
+mod interfaces;
+mod issue_lists;
+mod issue_mutations;
+mod issues;
+mod labels;
+mod pull_mutations;
+mod pulls;
+mod refs;
+mod repos;
+mod root;
+mod trees;
+
+pub(super) use root::Query;
+
+pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
+    absent::register,
+    accounts::register,
+    assignees::register,
+    comments::register,
+    commits::register,
+    git_objects::register,
+    issue_lists::register,
+    issue_mutations::register,
+    issues::register,
+    labels::register,
+    pull_mutations::register,
+    pulls::register,
+    refs::register,
+    repos::register,
+    root::register,
+    trees::register,
+];

@@ -1,0 +1,123 @@
+//! Opening, editing, closing and merging pull requests.
+
+use soundstage_world::{Actor, Error as Refusal, IssueId, IssueUpdate, MergeRequest, NewPull, PullUpdate, RepoId, State};
+
+use super::issue_mutations::{audit_state, state};
+use super::{assignees, labels, pulls};
+use crate::graphql::engine::{Error, Field, Output, Planned, Registry, Resolved, change, payload};
+
+pub(super) fn register(r: &mut Registry) {
+    r.mutation("createPullRequest", "pulls/create", 201, create);
+    r.mutation("updatePullRequest", "pulls/update", 200, update);
+    r.mutation("closePullRequest", "pulls/update", 200, |f| set_state(f, State::Closed));
+    r.mutation("reopenPullRequest", "pulls/update", 200, |f| set_state(f, State::Open));
+    r.mutation("markPullRequestReadyForReview", "pulls/update", 200, |f| set_draft(f, false));
+    r.mutation("convertPullRequestToDraft", "pulls/update", 200, |f| set_draft(f, true));
+    r.mutation("mergePullRequest", "pulls/merge", 200, merge);
+}
+
+/// The repository, number and node of the pull request in the input.
+fn target(f: &Field) -> Result<(RepoId, u64, IssueId), Error> {
+    pulls::given(f).map(|pull| (pull.base.repo, pull.number, pull.issue))
+}
+
+fn changed(pull: IssueId, actor: &Actor) -> Resolved {
+    Ok(Output::record([("pullRequest", pull.into()), ("actor", actor.account.into())]))
+}
+
+fn create(f: &Field) -> Planned {
+    let repo = f.node(f.input("repositoryId"))?;
+    let (mut head, base) = (f.input("headRefName").text().to_owned(), f.input("baseRefName").text().to_owned());
+    if f.input("headRepositoryId").str().is_some() && !head.contains(':') {
+        let source = &f.world[f.node::<RepoId>(f.input("headRepositoryId"))?];
+        head = format!("{}:{head}", f.world[source.owner].login);
+    }
+    f.audit("head", head.as_str());
+    f.audit("base", base.as_str());
+    let new = NewPull {
+        title: f.input("title").text().into(),
+        body: f.input("body").string(),
+        head: head.clone(),
+        base: base.clone(),
+        draft: f.input("draft").flag(),
+        maintainer_can_modify: f.input("maintainerCanModify").flag(),
+    };
+    change(move |world, actor| {
+        let id = world.create_pull(actor, repo, new).map_err(|refusal| match faulty_field(&refusal) {
+            Some(end @ ("head" | "base")) => missing_branch(end, &head, &base),
+            _ => refusal.into(),
+        })?;
+        payload("pullRequest", world[id].issue)
+    })
+}
+
+fn faulty_field(refusal: &Refusal) -> Option<&'static str> {
+    let Refusal::Validation(faults) = refusal else { return None };
+    faults.first()?.field
+}
+
+/// Where REST names the field, GraphQL lists everything that follows from a missing branch.
+fn missing_branch(end: &str, head: &str, base: &str) -> Error {
+    let end = if end == "head" { "Head" } else { "Base" };
+    Error::unprocessable(format!(
+        "Head sha can't be blank, Base sha can't be blank, No commits between {base} and {head}, {end} ref must be a branch"
+    ))
+}
+
+fn update(f: &Field) -> Planned {
+    let (repo, number, id) = target(f)?;
+    let update = PullUpdate {
+        title: f.input("title").string(),
+        body: f.input("body").string(),
+        state: state(f.input("state")),
+        base: f.input("baseRefName").string(),
+        maintainer_can_modify: f.input("maintainerCanModify").bool(),
+    };
+    audit_state(f, update.state);
+    if let Some(base) = &update.base {
+        f.audit("base", base.as_str());
+    }
+    let (labels, assignees) = (labels::names(f, repo)?, assignees::logins(f, "assigneeIds")?);
+    change(move |world, actor| {
+        world.update_pull(actor, repo, number, update)?;
+        world.update_issue(actor, repo, number, IssueUpdate { labels, assignees, ..IssueUpdate::default() })?;
+        changed(id, actor)
+    })
+}
+
+fn set_state(f: &Field, state: State) -> Planned {
+    let (repo, number, id) = target(f)?;
+    audit_state(f, Some(state));
+    change(move |world, actor| {
+        let update = PullUpdate { state: Some(state), ..PullUpdate::default() };
+        world.update_pull(actor, repo, number, update).map_err(|refusal| match refusal {
+            Refusal::Validation(_) if state == State::Open => Error::unprocessable("Could not open the pull request."),
+            refusal => refusal.into(),
+        })?;
+        changed(id, actor)
+    })
+}
+
+fn set_draft(f: &Field, draft: bool) -> Planned {
+    let (repo, number, id) = target(f)?;
+    f.audit("draft", draft);
+    change(move |world, actor| {
+        world.set_draft(actor, repo, number, draft)?;
+        changed(id, actor)
+    })
+}
+
+fn merge(f: &Field) -> Planned {
+    let (repo, number, id) = target(f)?;
+    f.audit("merge_method", f.input("mergeMethod").text().to_lowercase());
+    let request = MergeRequest {
+        method: pulls::merge_method(f.input("mergeMethod")),
+        title: f.input("commitHeadline").string(),
+        message: f.input("commitBody").string(),
+        sha: f.input("expectedHeadOid").string(),
+    };
+    change(move |world, actor| {
+        world.merge_pull(actor, repo, number, request)?;
+        changed(id, actor)
+    })
+}

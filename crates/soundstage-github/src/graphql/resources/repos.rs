@@ -1,0 +1,161 @@
+//! Repositories.
+
+use soundstage_world::{Account, AccountId, AccountKind, Need, NewRepo, Permission, Repo, RepoId, RepoSettings, Role, World};
+
+use super::Query;
+use super::interfaces::{self, Page, matches_query, row_node};
+use crate::graphql::engine::{Edge, Error, Field, Planned, Rank, Registry, Resolved, change, ok, payload};
+
+pub(super) const REPOSITORY: &[&str] = &["Repository"];
+
+row_node!(RepoId, "Repository", World::repo_by_id);
+
+impl Page for RepoId {
+    fn path(&self, world: &World) -> String {
+        format!("/{}", world.full_name(*self))
+    }
+}
+
+pub(super) fn register(r: &mut Registry) {
+    r.node::<RepoId>(REPOSITORY);
+    interfaces::page::<RepoId>(r, REPOSITORY);
+    r.fields::<Query>(&["Query"], &[("repository", |_, f| named(f.arg("owner").text(), f))]);
+    r.rows::<AccountId>(
+        &["Organization", "User"],
+        &[("repositories", list), ("repository", |owner, f| named(&owner.login, f))],
+    );
+    r.rows::<RepoId>(
+        REPOSITORY,
+        &[
+            // An archived repository's settings cannot change, so archiving it was the last change.
+            ("archivedAt", |it, _| ok(it.settings.archived.then_some(it.updated_at))),
+            ("collaborators", collaborators),
+            ("createdAt", |it, _| ok(it.created_at)),
+            ("databaseId", |it, _| ok(it.id.0)),
+            ("deleteBranchOnMerge", |it, _| ok(it.settings.delete_branch_on_merge)),
+            ("description", |it, _| ok(it.settings.description.as_ref())),
+            ("fullDatabaseId", |it, _| ok(it.id.to_string())),
+            ("hasDiscussionsEnabled", |it, _| ok(it.settings.has_discussions)),
+            ("hasIssuesEnabled", |it, _| ok(it.settings.has_issues)),
+            ("hasProjectsEnabled", |it, _| ok(it.settings.has_projects)),
+            ("hasWikiEnabled", |it, _| ok(it.settings.has_wiki)),
+            ("homepageUrl", |it, _| ok(it.settings.homepage.as_ref())),
+            ("isArchived", |it, _| ok(it.settings.archived)),
+            ("isEmpty", |it, _| ok(it.head().is_none())),
+            ("isInOrganization", |it, f| ok(f.world[it.owner].kind == AccountKind::Organization)),
+            ("isPrivate", |it, _| ok(it.settings.private)),
+            ("isTemplate", |it, _| ok(it.settings.is_template)),
+            ("isUserConfigurationRepository", |it, f| {
+                let owner = &f.world[it.owner];
+                ok(owner.kind == AccountKind::User && owner.login.eq_ignore_ascii_case(&it.name))
+            }),
+            ("mergeCommitAllowed", |it, _| ok(it.settings.allow_merge_commit)),
+            ("name", |it, _| ok(&it.name)),
+            ("nameWithOwner", |it, f| ok(f.world.full_name(it.id))),
+            ("owner", |it, _| ok(it.owner)),
+            ("pushedAt", |it, _| ok(it.pushed_at)),
+            ("rebaseMergeAllowed", |it, _| ok(it.settings.allow_rebase_merge)),
+            ("squashMergeAllowed", |it, _| ok(it.settings.allow_squash_merge)),
+            ("sshUrl", |it, f| ok(format!("git@github.com:{}.git", f.world.full_name(it.id)))),
+            ("updatedAt", |it, _| ok(it.updated_at)),
+            ("viewerCanAdminister", |it, f| ok(f.world.can(f.actor, it.id, Need::ADMIN))),
+            ("viewerPermission", |it, f| ok(f.world.role(f.actor, it).map(permission))),
+            ("visibility", |it, _| ok(visibility(it))),
+        ],
+    );
+    r.mutation("createRepository", "repos/create-for-authenticated-user", 201, create);
+}
+
+fn visibility(repo: &Repo) -> &'static str {
+    if repo.settings.private { "PRIVATE" } else { "PUBLIC" }
+}
+
+fn permission(role: Role) -> &'static str {
+    match role {
+        Role::Read => "READ",
+        Role::Triage => "TRIAGE",
+        Role::Write => "WRITE",
+        Role::Maintain => "MAINTAIN",
+        Role::Admin => "ADMIN",
+    }
+}
+
+fn named(owner: &str, f: &Field) -> Resolved {
+    let name = f.arg("name").text();
+    let unresolved = |_| Error::unresolved(format_args!("a Repository with the name '{owner}/{name}'"));
+    ok(f.world.repo(f.actor, owner, name).map_err(unresolved)?.id)
+}
+
+fn list(owner: &Account, f: &Field) -> Resolved {
+    let (of_owner, of_viewer) = (f.arg("ownerAffiliations").strs(), f.arg("affiliations").strs());
+    let of_owner = of_owner.unwrap_or_else(|| vec!["OWNER", "COLLABORATOR"]);
+    let viewer = f.actor.signed_in()?;
+    let shown = [f.arg("privacy").str(), f.arg("visibility").str()];
+    let (archived, has_issues) = (f.arg("isArchived").bool(), f.arg("hasIssuesEnabled").bool());
+    // The world has no forks and no locked repositories.
+    let impossible = f.arg("isFork").flag() | f.arg("isLocked").flag();
+    let rank: fn(&Repo) -> Rank = match f.order() {
+        Some("NAME") => |repo| Rank::text(repo.name.to_lowercase(), repo.id.0),
+        Some("PUSHED_AT") => |repo| Rank::time(repo.pushed_at, repo.id.0),
+        Some("UPDATED_AT") => |repo| Rank::time(repo.updated_at, repo.id.0),
+        _ => |repo| Rank::id(repo.id.0),
+    };
+    let repos = f.world.repos(f.actor).filter(|repo| {
+        is_affiliated(f.world, repo, owner.id, &of_owner)
+            && of_viewer.as_ref().is_none_or(|ways| is_affiliated(f.world, repo, viewer, ways))
+            && shown.iter().flatten().all(|wanted| *wanted == visibility(repo))
+            && archived.is_none_or(|wanted| wanted == repo.settings.archived)
+            && has_issues.is_none_or(|wanted| wanted == repo.settings.has_issues)
+            && !impossible
+    });
+    f.ranked(repos.map(|repo| Edge::new(rank(repo), repo.id)))
+}
+
+fn is_affiliated(world: &World, repo: &Repo, account: AccountId, ways: &[&str]) -> bool {
+    ways.iter().any(|way| match *way {
+        "OWNER" => repo.owner == account,
+        "COLLABORATOR" => repo.collaborators.contains_key(&account),
+        _ => world[repo.owner].members.contains_key(&account),
+    })
+}
+
+fn collaborators(repo: &Repo, f: &Field) -> Resolved {
+    f.world.authorize(f.actor, repo.id, Need { role: Role::Write, ..Need::read(Permission::Metadata) })?;
+    let (login, affiliation, query) = (f.arg("login").str(), f.arg("affiliation").str(), f.arg("query"));
+    let is_member = |user: &Account| f.world[repo.owner].members.contains_key(&user.id);
+    let people = f.world.collaborators(repo).into_iter().filter(|(user, _)| {
+        login.is_none_or(|login| login.eq_ignore_ascii_case(&user.login))
+            && matches_query(query, &user.login)
+            && match affiliation {
+                Some("OUTSIDE") => !is_member(user) && user.id != repo.owner,
+                Some("DIRECT") => !is_member(user) || repo.collaborators.contains_key(&user.id),
+                _ => true,
+            }
+    });
+    f.ranked(people.map(|(user, role)| Edge::new(Rank::id(user.id.0), user.id).with("permission", permission(role))))
+}
+
+fn create(f: &Field) -> Planned {
+    let owner = f.input("ownerId");
+    let owner = if owner.str().is_some() { f.node(owner)? } else { f.actor.signed_in()? };
+    if f.world[owner].kind == AccountKind::Organization {
+        f.audit_as("repos/create-in-org");
+    }
+    let private = match f.input("visibility").text() {
+        "INTERNAL" => return Err(f.unsupported("input.visibility: INTERNAL")),
+        visibility => visibility == "PRIVATE",
+    };
+    f.audit("private", private);
+    let given = |name| f.input(name).string().filter(|text| !text.is_empty());
+    let settings = RepoSettings {
+        private,
+        description: given("description"),
+        homepage: given("homepageUrl"),
+        has_issues: f.input("hasIssuesEnabled").flag(),
+        has_wiki: f.input("hasWikiEnabled").flag(),
+        is_template: f.input("template").flag(),
+        ..RepoSettings::default()
+    };
+    let new = NewRepo { name: f.input("name").text().into(), settings, default_labels: true, ..NewRepo::default() };
+    change(move |world, actor| payload("repository", world.create_repo(actor, owner, new)?))
+}

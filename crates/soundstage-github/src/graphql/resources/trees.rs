@@ -1,0 +1,85 @@
+//! Trees, their entries and blobs.
+
+use soundstage_world::{Entry, EntryKind, RepoId};
+
+use super::git_objects::GitObject;
+use super::interfaces::object;
+use crate::graphql::engine::{Error, Field, Output, Registry, Resolved, ok};
+
+/// GitHub cuts a blob's `text` off at this many bytes.
+const TEXT_LIMIT: usize = 512_000;
+
+struct TreeEntry {
+    repo: RepoId,
+    entry: Entry,
+}
+object!(TreeEntry, "TreeEntry");
+
+pub(super) fn register(r: &mut Registry) {
+    r.fields::<GitObject>(
+        &["Commit"],
+        &[
+            ("file", file),
+            ("tree", |it, f| {
+                let root = f.world.git(f.actor, it.repo)?.entry(it.sha, "")?;
+                ok(root.and_then(|root| GitObject::at(&f.world[it.repo], &root)))
+            }),
+        ],
+    );
+    r.fields::<GitObject>(
+        &["Tree"],
+        &[("entries", |it, f| {
+            let folder = Entry { path: it.path.clone(), kind: EntryKind::Folder, sha: it.sha, size: 0 };
+            Ok(Output::list(it.git(f).children(&folder)?.into_iter().map(|entry| TreeEntry { repo: it.repo, entry })))
+        })],
+    );
+    r.fields::<TreeEntry>(
+        &["TreeEntry"],
+        &[
+            ("extension", |it, _| {
+                let name = it.entry.name();
+                ok(name.rfind('.').filter(|dot| *dot > 0).map_or("", |dot| &name[dot..]))
+            }),
+            ("lineCount", |it, f| {
+                let bytes = it.entry.kind.is_blob().then(|| f.world[it.repo].git.blob(it.entry.sha)).transpose()?;
+                ok(bytes.as_deref().and_then(text).map(|text| text.lines().count()))
+            }),
+            ("mode", |it, _| ok(it.entry.kind.mode())),
+            ("name", |it, _| ok(it.entry.name())),
+            ("object", |it, f| ok(GitObject::at(&f.world[it.repo], &it.entry))),
+            ("oid", |it, _| ok(it.entry.sha)),
+            ("path", |it, _| ok(&it.entry.path)),
+            ("repository", |it, _| ok(it.repo)),
+            ("size", |it, _| ok(it.entry.size)),
+            ("type", |it, _| match it.entry.kind {
+                EntryKind::Folder => ok("tree"),
+                EntryKind::Submodule => ok("commit"),
+                _ => ok("blob"),
+            }),
+        ],
+    );
+    r.fields::<GitObject>(
+        &["Blob"],
+        &[
+            ("byteSize", |it, f| ok(it.git(f).blob(it.sha)?.len())),
+            ("isBinary", |it, f| ok(text(&it.git(f).blob(it.sha)?).is_none())),
+            ("isTruncated", |it, f| ok(it.git(f).blob(it.sha)?.len() > TEXT_LIMIT)),
+            ("text", |it, f| {
+                let bytes = it.git(f).blob(it.sha)?;
+                ok(text(&bytes[..bytes.len().min(TEXT_LIMIT)]))
+            }),
+        ],
+    );
+}
+
+fn file(commit: &GitObject, f: &Field) -> Resolved {
+    let path = f.arg("path").text();
+    let entry = f.world.git(f.actor, commit.repo)?.entry(commit.sha, path)?;
+    let entry = entry.ok_or_else(|| Error::unresolved(format_args!("a file for the path '{path}'")))?;
+    ok(TreeEntry { repo: commit.repo, entry })
+}
+
+/// None for what git takes to be binary: a NUL among the first 8,000 bytes.
+fn text(bytes: &[u8]) -> Option<String> {
+    (!bytes.iter().take(8000).any(|byte| *byte == 0)).then(|| String::from_utf8_lossy(bytes).into_owned())
+}

@@ -1,0 +1,37 @@
+//! Joins the engine, the resources and the server.
+
+use std::sync::LazyLock;
+
+use serde_json::Value;
+
+use super::engine::{self, Context, Registry};
+use super::resources::{self, Query};
+use crate::api::serve::Facts;
+use crate::caller::Caller;
+use crate::state::State;
+
+static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
+    let mut registry = Registry::default();
+    resources::ALL.iter().for_each(|register| register(&mut registry));
+    registry
+});
+
+/// The response to a request's JSON body, and what the audit trail learns of the query or of each mutation.
+pub(crate) fn answer(state: &State, caller: &Caller, request: &Value) -> (Value, Vec<Facts>) {
+    let context = Context {
+        registry: &REGISTRY,
+        root: Query.into(),
+        world: &state.world,
+        actor: &caller.actor,
+        meter: &state.meter,
+    };
+    engine::execute(&context, request)
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn every_field_is_in_the_schema_and_has_one_resolver() {
+        assert_eq!(super::REGISTRY.mistakes(), [""; 0]);
+    }
+}
