@@ -12,3 +12,9 @@ pub(crate) fn node_id(prefix: &str, key: impl Display) -> String {
     BASE64_URL_SAFE_NO_PAD.encode_string(key.to_string(), &mut id);
     id
 }
+
+/// The prefix and the key that an id was made from.
+pub(crate) fn parse(id: &str) -> Option<(&str, String)> {
+    let (prefix, key) = id.split_once('_')?;
+    Some((prefix, String::from_utf8(BASE64_URL_SAFE_NO_PAD.decode(key).ok()?).ok()?))
+}

@@ -174,6 +174,11 @@ impl World {
         }
     }
 
+    /// Whether the actor may edit or delete a comment.
+    pub fn may_change_comment(&self, actor: &Actor, comment: &Comment) -> bool {
+        self.authorize_comment_change(actor, self[comment.issue].repo, comment.id).is_ok()
+    }
+
     fn authorize_comment_change(
         &self,
         actor: &Actor,

@@ -40,9 +40,9 @@ impl Resource {
 #[derive(Debug, Clone, Copy)]
 pub(crate) struct Usage {
     resource: Resource,
-    limit: u64,
-    used: u64,
-    reset: i64,
+    pub(crate) limit: u64,
+    pub(crate) used: u64,
+    pub(crate) reset: i64,
 }
 
 impl Usage {

@@ -64,6 +64,11 @@ impl World {
         Ok(id)
     }
 
+    /// Whether the actor has the right to an update.
+    pub fn may_update_issue(&self, actor: &Actor, issue: &Issue, update: &IssueUpdate) -> bool {
+        self.check_issue_update(actor, issue.repo, issue.number, update).is_ok()
+    }
+
     /// Checks the actor's right to an update, and its text.
     pub(crate) fn check_issue_update(
         &self,

@@ -1,9 +1,9 @@
 //! Turns variables and literals into the values that resolvers read.
 
+use apollo_compiler::Node;
 use apollo_compiler::ast::{self, InputValueDefinition, Type};
 use apollo_compiler::executable::{Field, Operation};
 use apollo_compiler::schema::ExtendedType;
-use apollo_compiler::Node;
 use serde_json::{Map, Value, json};
 
 use super::document::locations;

@@ -74,7 +74,10 @@ impl From<Edge> for Output {
 
 impl Field<'_> {
     /// A connection over items that are in order and keep their places, such as a commit's parents.
-    pub(crate) fn connection<T: Into<Output>>(&self, items: impl IntoIterator<Item = T>) -> Resolved {
+    pub(crate) fn connection<T: Into<Output>>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+    ) -> Resolved {
         let edges = (1..).zip(items).map(|(place, item)| Edge::new(Rank::id(place), item));
         self.page(edges.collect(), false)
     }
@@ -102,9 +105,9 @@ impl Field<'_> {
         let order = |a: &Rank, b: &Rank| if descending { b.cmp(a) } else { a.cmp(b) };
         edges.sort_by(|a, b| order(&a.rank, &b.rank));
         let total = edges.len();
-        let mut start = self.cursor("after")?.map_or(0, |after| {
-            edges.partition_point(|edge| order(&edge.rank, &after).is_le())
-        });
+        let mut start = self
+            .cursor("after")?
+            .map_or(0, |after| edges.partition_point(|edge| order(&edge.rank, &after).is_le()));
         let mut end = self.cursor("before")?.map_or(total, |before| {
             edges.partition_point(|edge| order(&edge.rank, &before).is_lt()).max(start)
         });

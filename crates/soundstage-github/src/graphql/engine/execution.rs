@@ -159,7 +159,7 @@ impl<'a> Execution<'a> {
             reads: Default::default(),
             arguments_are_moot: Default::default(),
             audited: Default::default(),
-twin: Default::default(),
+            twin: Default::default(),
         })
     }
 
@@ -168,13 +168,14 @@ twin: Default::default(),
         let mutation = self.context.registry.find_mutation(name);
         let mut body = Values::new();
         let mut client_id = None;
-let mut operation = mutation.map(|mutation| mutation.operation);
+        let mut operation = mutation.map(|mutation| mutation.operation);
         let planned = self.prepare("Mutation", group).and_then(|field| {
             client_id = field.input("clientMutationId").string();
-            let planned = mutation.ok_or_else(|| field.unimplemented()).and_then(|it| (it.run)(&field));
+            let planned =
+                mutation.ok_or_else(|| field.unimplemented()).and_then(|it| (it.run)(&field));
             body = field.arguments["input"].as_object().cloned().unwrap_or_default();
             body.extend(field.audited.take());
-operation = field.twin.get().or(operation);
+            operation = field.twin.get().or(operation);
             planned.and_then(|change| field.refuse_unread().map(|()| change))
         });
         let outcome = planned.and_then(|change| change(self.world, self.context.actor));
@@ -182,7 +183,9 @@ operation = field.twin.get().or(operation);
         self.progress.calls.push(Facts {
             operation,
             write: true,
-            status: outcome.as_ref().map_or_else(|error| error.status, |_| mutation.map_or(200, |it| it.status)),
+            status: outcome
+                .as_ref()
+                .map_or_else(|error| error.status, |_| mutation.map_or(200, |it| it.status)),
             body: body.into(),
             unimplemented: Vec::new(),
         });
@@ -197,16 +200,24 @@ operation = field.twin.get().or(operation);
         if let (ErrorKind::Denied, Some(account)) = (&error.kind, self.context.actor.account) {
             let (login, (initial, rest)) = (&self.world[account].login, mutation.split_at(1));
             let initial = initial.to_uppercase();
-            error.message = format!("{login} does not have the correct permissions to execute `{initial}{rest}`");
+            error.message = format!(
+                "{login} does not have the correct permissions to execute `{initial}{rest}`"
+            );
         }
         error
     }
 
-    fn complete(&mut self, ty: &Type, output: &Output, group: &Group<'a>) -> Result<Value, Propagated> {
+    fn complete(
+        &mut self,
+        ty: &Type,
+        output: &Output,
+        group: &Group<'a>,
+    ) -> Result<Value, Propagated> {
         let value = match output {
             Output::Failed(error) => return self.fail(ty, error.clone(), group),
             Output::Leaf(Value::Null) if ty.is_non_null() => {
-                let message = format!("Cannot return null for non-nullable field {}", group[0].name);
+                let message =
+                    format!("Cannot return null for non-nullable field {}", group[0].name);
                 return self.fail(ty, Error::new(ErrorKind::Internal, message), group);
             }
             Output::Leaf(value) => Ok(value.clone()),
@@ -218,7 +229,9 @@ operation = field.twin.get().or(operation);
                     value
                 })
                 .collect(),
-            Output::Object(it) => self.object(output, it.type_name(self.world), &selection_sets(group)),
+            Output::Object(it) => {
+                self.object(output, it.type_name(self.world), &selection_sets(group))
+            }
             Output::Record(_) => self.object(output, ty.inner_named_type(), &selection_sets(group)),
         };
         value.or_else(|Propagated| self.null(ty))

@@ -6,12 +6,16 @@ use std::rc::Rc;
 use soundstage_world::World;
 
 use super::{Arg, Error, Field, Object, Output, Registry, Resolved, ok};
-use crate::render::node_id;
+use crate::node_id::{self, node_id};
 
-/// Finds the object with a key, if the caller may see it.
-pub(super) type Finder = fn(&str, &Field) -> Option<Rc<dyn Object>>;
+/// A type whose objects have ids.
+pub(super) struct NodeType {
+    type_name: &'static str,
+    pub(super) prefix: &'static str,
+    find: fn(&str, &Field) -> Option<Rc<dyn Object>>,
+}
 
-/// An object with an `id`, which is made of its type's name and its key, and equals REST's `node_id`.
+/// An object with an `id`, which is made of its type's prefix and its key, and equals REST's `node_id`.
 pub(crate) trait Node: Object + Clone {
     /// What tells it from others of its type.
     fn key(&self, world: &World) -> String;
@@ -21,17 +25,18 @@ pub(crate) trait Node: Object + Clone {
 }
 
 impl Registry {
-    /// Gives `types` their `id`, and lets `node`, `nodes` and mutations find them by it.
-    pub(crate) fn node<T: Node>(&mut self, types: &[&'static str]) {
-        self.fields::<T>(types, &[("id", |node, field| ok(id_of(node, field.world)))]);
-        for type_name in types {
-            self.finders.insert(type_name, |key, field| Some(Rc::new(T::find(key, field)?)));
+    /// Gives each type an `id` with its prefix, and lets `node`, `nodes` and mutations find it by that.
+    pub(crate) fn node<T: Node>(&mut self, types_and_prefixes: &[(&'static str, &'static str)]) {
+        for &(type_name, prefix) in types_and_prefixes {
+            let find =
+                |key: &str, field: &Field| Some(Rc::new(T::find(key, field)?) as Rc<dyn Object>);
+            self.nodes.push(NodeType { type_name, prefix, find });
+            self.fields::<T>(
+                &[type_name],
+                &[("id", |node, field| field.id(&node.key(field.world)))],
+            );
         }
     }
-}
-
-fn id_of(node: &impl Node, world: &World) -> String {
-    node_id::encode(node.type_name(world), node.key(world))
 }
 
 impl Field<'_> {
@@ -48,15 +53,26 @@ impl Field<'_> {
 
     /// Like [`Self::node`], for a `T` that stands for several types of which only one will do.
     pub(crate) fn node_of_type<T: Node>(&self, type_name: &str, id: Arg) -> Result<T, Error> {
-        self.node(id).ok().filter(|node: &T| node.type_name(self.world) == type_name).ok_or_else(|| {
-            Error::unresolved(format_args!("{type_name} node with the global id of '{}'", id.text()))
-        })
+        self.node(id).ok().filter(|node: &T| node.type_name(self.world) == type_name).ok_or_else(
+            || {
+                Error::unresolved(format_args!(
+                    "{type_name} node with the global id of '{}'",
+                    id.text()
+                ))
+            },
+        )
+    }
+
+    fn id(&self, key: &str) -> Resolved {
+        let kind = self.registry.nodes.iter().find(|kind| kind.type_name == self.parent);
+        ok(kind.map(|kind| node_id(kind.prefix, key)))
     }
 
     fn find_node(&self, id: Arg) -> Result<Rc<dyn Object>, Error> {
-        let found = node_id::decode(id.text()).and_then(|(type_name, key)| {
-            let object = self.registry.finders.get(&*type_name)?(&key, self)?;
-            (object.type_name(self.world) == type_name).then_some(object)
+        let found = node_id::parse(id.text()).and_then(|(prefix, key)| {
+            let kind = self.registry.nodes.iter().find(|kind| kind.prefix == prefix)?;
+            let object = (kind.find)(&key, self)?;
+            (object.type_name(self.world) == kind.type_name).then_some(object)
         });
         found.ok_or_else(|| Error::no_node(id))
     }

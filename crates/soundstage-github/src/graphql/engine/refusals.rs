@@ -8,12 +8,17 @@ impl From<Refusal> for Error {
     fn from(refusal: Refusal) -> Self {
         let status = refusal.status();
         let (kind, message) = match (&refusal, status) {
-            (Refusal::Denied(role), _) => {
-                (ErrorKind::Denied, format!("Must have {} access to the repository.", format!("{role:?}").to_lowercase()))
-            }
-            (Refusal::Validation(faults), _) => {
-                (ErrorKind::Unprocessable, faults.iter().map(sentence).collect::<Vec<_>>().join(", "))
-            }
+            (Refusal::Denied(role), _) => (
+                ErrorKind::Denied,
+                format!(
+                    "Must have {} access to the repository.",
+                    format!("{role:?}").to_lowercase()
+                ),
+            ),
+            (Refusal::Validation(faults), _) => (
+                ErrorKind::Unprocessable,
+                faults.iter().map(sentence).collect::<Vec<_>>().join(", "),
+            ),
             (_, 404) => (ErrorKind::NotFound, refusal.to_string()),
             (_, 401 | 403 | 410) => (ErrorKind::Forbidden, refusal.to_string()),
             (_, 500) => (ErrorKind::Internal, refusal.to_string()),

@@ -6,7 +6,7 @@ use std::ops::Index;
 
 use soundstage_world::{Actor, Id, World};
 
-use super::node::Finder;
+use super::node::NodeType;
 use super::{Error, ErrorKind, Field, Object, Resolved};
 
 /// A field's name and its resolver, which is given the object that the field is asked of.
@@ -37,7 +37,7 @@ pub(super) struct Mutation {
 pub(crate) struct Registry {
     fields: HashMap<&'static str, HashMap<&'static str, Resolver>>,
     mutations: HashMap<&'static str, Mutation>,
-    pub(super) finders: HashMap<&'static str, Finder>,
+    pub(super) nodes: Vec<NodeType>,
     duplicates: Vec<String>,
 }
 
@@ -120,12 +120,17 @@ impl Registry {
     /// The fields that were registered twice, or that the schema lacks.
     #[cfg(test)]
     pub(crate) fn mistakes(&self) -> Vec<String> {
-        let fields = self.fields.iter().flat_map(|(on, names)| names.keys().map(|name| (*on, *name)));
+        let fields =
+            self.fields.iter().flat_map(|(on, names)| names.keys().map(|name| (*on, *name)));
+        let shared = self.nodes.iter().filter(|kind| {
+            self.nodes.iter().filter(|other| other.prefix == kind.prefix).count() > 1
+        });
         fields
             .chain(self.mutations.keys().map(|name| ("Mutation", *name)))
             .filter(|(on, name)| super::schema::BARE.type_field(on, name).is_err())
             .map(|(on, name)| format!("{on}.{name} is not in the schema"))
             .chain(self.duplicates.iter().map(|name| format!("{name} is registered twice")))
+            .chain(shared.map(|kind| format!("the id prefix {} is shared", kind.prefix)))
             .collect()
     }
 }

@@ -46,8 +46,8 @@ fn whole(request: &Value, write: bool, status: u16) -> Facts {
 
 fn run(context: &Context, request: &Value) -> Result<(Value, Vec<Facts>), Vec<Value>> {
     let query = request["query"].as_str().filter(|query| !query.trim().is_empty());
-    let query =
-        query.ok_or_else(|| refusal("A query attribute must be specified and must be a string."))?;
+    let query = query
+        .ok_or_else(|| refusal("A query attribute must be specified and must be a string."))?;
     let document = document::read(query)?;
     let name = request["operationName"].as_str().filter(|name| !name.is_empty());
     let operation = document.operations.get(name).map_err(|_| match name {

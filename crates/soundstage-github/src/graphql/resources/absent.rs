@@ -98,7 +98,8 @@ fn empty(f: &Field) -> Resolved {
 
 /// GitHub lists every kind of reaction, used or not.
 fn reaction_groups(_: &Field) -> Resolved {
-    let kinds = ["THUMBS_UP", "THUMBS_DOWN", "LAUGH", "HOORAY", "CONFUSED", "HEART", "ROCKET", "EYES"];
+    let kinds =
+        ["THUMBS_UP", "THUMBS_DOWN", "LAUGH", "HOORAY", "CONFUSED", "HEART", "ROCKET", "EYES"];
     let nobody = Output::record([("totalCount", 0.into())]);
     Ok(Output::list(kinds.map(|kind| {
         Output::record([

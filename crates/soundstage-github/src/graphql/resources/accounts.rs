@@ -33,7 +33,7 @@ impl Page for AccountId {
 }
 
 pub(super) fn register(r: &mut Registry) {
-    r.node::<AccountId>(ACTORS);
+    r.node::<AccountId>(&[("Bot", "BOT"), ("Organization", "O"), ("User", "U")]);
     interfaces::page::<AccountId>(r, ACTORS);
     r.fields::<Query>(
         &["Query"],
@@ -91,7 +91,9 @@ fn avatar_url(account: AccountId, f: &Field) -> String {
 fn named(f: &Field, kind: AccountKind, noun: &str) -> Resolved {
     let login = f.arg("login").text();
     let account = f.world.account(login).ok().filter(|account| account.kind == kind);
-    ok(account.ok_or_else(|| Error::unresolved(format_args!("{noun} with the login of '{login}'")))?.id)
+    ok(account
+        .ok_or_else(|| Error::unresolved(format_args!("{noun} with the login of '{login}'")))?
+        .id)
 }
 
 fn viewer_role(org: &Account, f: &Field) -> Option<OrgRole> {
@@ -101,7 +103,9 @@ fn viewer_role(org: &Account, f: &Field) -> Option<OrgRole> {
 /// Membership is private unless made public, so only fellow members see it.
 fn organizations(user: &Account, f: &Field) -> Resolved {
     let by_login = f.order() == Some("LOGIN");
-    let rank = |org: &Account| Rank::text(if by_login { org.login.to_lowercase() } else { String::new() }, org.id.0);
+    let rank = |org: &Account| {
+        Rank::text(if by_login { org.login.to_lowercase() } else { String::new() }, org.id.0)
+    };
     let shared = f.world.organizations_of(user.id).filter(|org| viewer_role(org, f).is_some());
     f.ranked(shared.map(|org| Edge::new(rank(org), org.id)))
 }
@@ -109,6 +113,7 @@ fn organizations(user: &Account, f: &Field) -> Resolved {
 fn members(org: &Account, f: &Field) -> Resolved {
     let visible = org.members.iter().filter(|_| viewer_role(org, f).is_some());
     f.ranked(visible.map(|(user, role)| {
-        Edge::new(Rank::id(user.0), *user).with("role", if *role == OrgRole::Owner { "ADMIN" } else { "MEMBER" })
+        Edge::new(Rank::id(user.0), *user)
+            .with("role", if *role == OrgRole::Owner { "ADMIN" } else { "MEMBER" })
     }))
 }

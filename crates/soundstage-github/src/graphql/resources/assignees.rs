@@ -5,7 +5,9 @@ use soundstage_world::{AccountId, AccountKind, Issue, IssueId, ListChange, Repo,
 use super::interfaces::matches_query;
 use super::issues::ISSUE_OR_PULL;
 use super::repos::REPOSITORY;
-use crate::graphql::engine::{Edge, Error, Field, Planned, Rank, Registry, Resolved, change, payload};
+use crate::graphql::engine::{
+    Edge, Error, Field, Planned, Rank, Registry, Resolved, change, payload,
+};
 
 pub(super) fn register(r: &mut Registry) {
     r.rows::<IssueId>(
@@ -13,7 +15,12 @@ pub(super) fn register(r: &mut Registry) {
         &[
             ("assignedActors", |it, f| f.connection(it.assignees.iter().copied())),
             ("assignees", |it, f| {
-                f.connection(it.assignees.iter().copied().filter(|id| f.world[*id].kind == AccountKind::User))
+                f.connection(
+                    it.assignees
+                        .iter()
+                        .copied()
+                        .filter(|id| f.world[*id].kind == AccountKind::User),
+                )
             }),
             ("suggestedActors", |it, f| assignable(&f.world[it.repo], f)),
         ],
@@ -28,18 +35,25 @@ pub(super) fn register(r: &mut Registry) {
             }),
         ],
     );
-    r.mutation("addAssigneesToAssignable", "issues/add-assignees", 201, |f| reassign(f, ListChange::Add, "assigneeIds"));
+    r.mutation("addAssigneesToAssignable", "issues/add-assignees", 201, |f| {
+        reassign(f, ListChange::Add, "assigneeIds")
+    });
     r.mutation("removeAssigneesFromAssignable", "issues/remove-assignees", 200, |f| {
         reassign(f, ListChange::Remove, "assigneeIds")
     });
-    r.mutation("replaceActorsForAssignable", "issues/update", 200, |f| reassign(f, ListChange::Replace, "actorIds"));
+    r.mutation("replaceActorsForAssignable", "issues/update", 200, |f| {
+        reassign(f, ListChange::Replace, "actorIds")
+    });
 }
 
 fn assignable(repo: &Repo, f: &Field) -> Resolved {
     let query = f.arg("query");
     let people = f.world.collaborators(repo).into_iter().map(|(user, _)| user);
-    let people = people.filter(|user| f.world.is_assignable(repo, user.id) && matches_query(query, &user.login));
-    f.ranked(people.map(|user| Edge::new(Rank::text(user.login.to_lowercase(), user.id.0), user.id)))
+    let people = people
+        .filter(|user| f.world.is_assignable(repo, user.id) && matches_query(query, &user.login));
+    f.ranked(
+        people.map(|user| Edge::new(Rank::text(user.login.to_lowercase(), user.id.0), user.id)),
+    )
 }
 
 /// The logins of the accounts in a mutation's list of ids and in its `actorLogins`.
@@ -53,7 +67,8 @@ pub(super) fn logins(f: &Field, ids: &str) -> Result<Option<Vec<String>>, Error>
         logins.push(f.world[f.node::<AccountId>(id)?].login.clone());
     }
     for login in named.unwrap_or_default() {
-        let unresolved = |_| Error::unresolved(format_args!("a user or bot with the login '{login}'"));
+        let unresolved =
+            |_| Error::unresolved(format_args!("a user or bot with the login '{login}'"));
         logins.push(f.world.account(login).map_err(unresolved)?.login.clone());
     }
     f.audit("assignees", logins.clone());
@@ -63,5 +78,7 @@ pub(super) fn logins(f: &Field, ids: &str) -> Result<Option<Vec<String>>, Error>
 fn reassign(f: &Field, how: ListChange, ids: &str) -> Planned {
     let &Issue { repo, number, .. } = &f.world[f.node::<IssueId>(f.input("assignableId"))?];
     let logins = logins(f, ids)?.unwrap_or_default();
-    change(move |world, actor| payload("assignable", world.change_assignees(actor, repo, number, how, &logins)?))
+    change(move |world, actor| {
+        payload("assignable", world.change_assignees(actor, repo, number, how, &logins)?)
+    })
 }

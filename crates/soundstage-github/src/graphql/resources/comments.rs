@@ -4,7 +4,9 @@ use soundstage_world::{Comment, CommentId, Issue, IssueId, World};
 
 use super::interfaces::{self, Authored, Page, Text, row_node};
 use super::issues::ISSUE_OR_PULL;
-use crate::graphql::engine::{Edge, Field, Output, Planned, Rank, Registry, Resolved, change, ok, payload};
+use crate::graphql::engine::{
+    Edge, Field, Output, Planned, Rank, Registry, Resolved, change, ok, payload,
+};
 
 const COMMENT: &[&str] = &["IssueComment"];
 
@@ -19,12 +21,19 @@ impl Page for CommentId {
 impl Authored for Comment {
     fn text<'a>(&'a self, world: &World) -> Text<'a> {
         let &Self { issue, author, created_at, updated_at, .. } = self;
-        Text { repo: world[issue].repo, author, body: &self.body, edits: &self.edits, created_at, updated_at }
+        Text {
+            repo: world[issue].repo,
+            author,
+            body: &self.body,
+            edits: &self.edits,
+            created_at,
+            updated_at,
+        }
     }
 }
 
 pub(super) fn register(r: &mut Registry) {
-    r.node::<CommentId>(COMMENT);
+    r.node::<CommentId>(&[("IssueComment", "IC")]);
     interfaces::page::<CommentId>(r, COMMENT);
     interfaces::comment::<CommentId>(r, COMMENT);
     r.rows::<IssueId>(ISSUE_OR_PULL, &[("comments", list)]);
@@ -34,7 +43,9 @@ pub(super) fn register(r: &mut Registry) {
             ("databaseId", |it, _| ok(it.id.0)),
             ("fullDatabaseId", |it, _| ok(it.id.to_string())),
             // A pull request cannot be shown as an `Issue`.
-            ("issue", |it, f| if f.world[it.issue].pull.is_none() { ok(it.issue) } else { Err(f.unimplemented()) }),
+            ("issue", |it, f| {
+                if f.world[it.issue].pull.is_none() { ok(it.issue) } else { Err(f.unimplemented()) }
+            }),
             ("pullRequest", |it, f| ok(f.world[it.issue].pull.map(|_| it.issue))),
             ("viewerCanDelete", |it, f| ok(f.world.may_change_comment(f.actor, it))),
             ("viewerCanUpdate", |it, f| ok(f.world.may_change_comment(f.actor, it))),
@@ -42,7 +53,8 @@ pub(super) fn register(r: &mut Registry) {
     );
     r.mutation("addComment", "issues/create-comment", 201, add);
     r.mutation("updateIssueComment", "issues/update-comment", 200, |f| {
-        let (id, body): (CommentId, _) = (f.node(f.input("id"))?, f.input("body").text().to_owned());
+        let (id, body): (CommentId, _) =
+            (f.node(f.input("id"))?, f.input("body").text().to_owned());
         change(move |world, actor| {
             world.update_comment(actor, world[world[id].issue].repo, id, &body)?;
             payload("issueComment", id)
@@ -59,16 +71,23 @@ pub(super) fn register(r: &mut Registry) {
 
 fn list(issue: &Issue, f: &Field) -> Resolved {
     let by_update = f.order().is_some();
-    let rank = |it: &Comment| if by_update { Rank::time(it.updated_at, it.id.0) } else { Rank::id(it.id.0) };
+    let rank = |it: &Comment| {
+        if by_update { Rank::time(it.updated_at, it.id.0) } else { Rank::id(it.id.0) }
+    };
     f.ranked(f.world.comments(issue).map(|comment| Edge::new(rank(comment), comment.id)))
 }
 
 fn add(f: &Field) -> Planned {
-    let &Issue { id: subject, repo, number, .. } = &f.world[f.node::<IssueId>(f.input("subjectId"))?];
+    let &Issue { id: subject, repo, number, .. } =
+        &f.world[f.node::<IssueId>(f.input("subjectId"))?];
     let body = f.input("body").text().to_owned();
     change(move |world, actor| {
         let id = world.create_comment(actor, repo, number, &body)?;
         let edge = Output::from(Edge::new(Rank::id(id.0), id));
-        Ok(Output::record([("commentEdge", edge.clone()), ("timelineEdge", edge), ("subject", subject.into())]))
+        Ok(Output::record([
+            ("commentEdge", edge.clone()),
+            ("timelineEdge", edge),
+            ("subject", subject.into()),
+        ]))
     })
 }

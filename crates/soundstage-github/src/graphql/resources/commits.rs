@@ -1,6 +1,8 @@
 //! Commits, their history and comparisons between them.
 
-use soundstage_world::{AccountId, AccountKind, Commit, CommitFilter, FileDiff, Identity, PullFilter, RepoId, World};
+use soundstage_world::{
+    AccountId, AccountKind, Commit, CommitFilter, FileDiff, Identity, PullFilter, RepoId, World,
+};
 
 use super::git_objects::{GitObject, readable_repo};
 use super::interfaces::object;
@@ -31,7 +33,9 @@ pub(super) fn register(r: &mut Registry) {
     r.fields::<GitObject>(
         &["Commit"],
         &[
-            ("additions", |it, f| ok(changes(it, f)?.iter().map(|file| file.additions).sum::<usize>())),
+            ("additions", |it, f| {
+                ok(changes(it, f)?.iter().map(|file| file.additions).sum::<usize>())
+            }),
             ("associatedPullRequests", pulls),
             ("author", |it, f| Ok(git_actor(read(it, f)?.author, f))),
             ("authoredByCommitter", |it, f| {
@@ -39,27 +43,37 @@ pub(super) fn register(r: &mut Registry) {
                 ok(commit.author.email.eq_ignore_ascii_case(&commit.committer.email))
             }),
             ("authoredDate", |it, f| ok(read(it, f)?.author.date)),
-            ("authors", |it, f| f.connection(authors(read(it, f)?).into_iter().map(|author| git_actor(author, f)))),
+            ("authors", |it, f| {
+                f.connection(authors(read(it, f)?).into_iter().map(|author| git_actor(author, f)))
+            }),
             ("changedFiles", |it, f| ok(changes(it, f)?.len())),
             ("changedFilesIfAvailable", |it, f| ok(changes(it, f)?.len())),
             ("committedDate", |it, f| ok(read(it, f)?.committer.date)),
             ("committer", |it, f| Ok(git_actor(read(it, f)?.committer, f))),
-            ("deletions", |it, f| ok(changes(it, f)?.iter().map(|file| file.deletions).sum::<usize>())),
+            ("deletions", |it, f| {
+                ok(changes(it, f)?.iter().map(|file| file.deletions).sum::<usize>())
+            }),
             ("history", history),
             ("message", |it, f| ok(read(it, f)?.message)),
             ("messageBody", |it, f| ok(read(it, f)?.body())),
             ("messageHeadline", |it, f| ok(read(it, f)?.subject())),
-            ("parents", |it, f| f.connection(read(it, f)?.parents.into_iter().map(|sha| GitObject::commit(it.repo, sha)))),
+            ("parents", |it, f| {
+                f.connection(
+                    read(it, f)?.parents.into_iter().map(|sha| GitObject::commit(it.repo, sha)),
+                )
+            }),
         ],
     );
-    r.node::<Comparison>(&["Comparison"]);
+    r.node::<Comparison>(&[("Comparison", "COMP")]);
     r.fields::<Comparison>(
         &["Comparison"],
         &[
             ("aheadBy", |it, _| ok(it.compared.commits.len())),
             ("baseTarget", |it, _| ok(GitObject::commit(it.repo, it.compared.base))),
             ("behindBy", |it, _| ok(it.compared.behind_by)),
-            ("commits", |it, f| f.connection(it.compared.commits.iter().map(|sha| GitObject::commit(it.repo, *sha)))),
+            ("commits", |it, f| {
+                f.connection(it.compared.commits.iter().map(|sha| GitObject::commit(it.repo, *sha)))
+            }),
             ("headTarget", |it, _| ok(GitObject::commit(it.repo, it.compared.head))),
             ("status", |it, _| ok(it.compared.status().to_uppercase())),
         ],
@@ -75,7 +89,10 @@ fn changes(commit: &GitObject, f: &Field) -> Result<Vec<FileDiff>, Error> {
 }
 
 fn git_actor(identity: Identity, f: &Field) -> Output {
-    let user = f.world.account_by_email(&identity.email).filter(|account| account.kind == AccountKind::User);
+    let user = f
+        .world
+        .account_by_email(&identity.email)
+        .filter(|account| account.kind == AccountKind::User);
     Output::record([
         ("date", identity.date.into()),
         ("email", identity.email.into()),
@@ -88,7 +105,8 @@ fn git_actor(identity: Identity, f: &Field) -> Output {
 fn authors(commit: Commit) -> Vec<Identity> {
     let date = commit.author.date;
     let trailers = commit.message.lines().filter_map(|line| {
-        let (_, person) = line.split_once(':').filter(|(key, _)| key.eq_ignore_ascii_case("co-authored-by"))?;
+        let (_, person) =
+            line.split_once(':').filter(|(key, _)| key.eq_ignore_ascii_case("co-authored-by"))?;
         let (name, email) = person.trim().strip_suffix('>')?.split_once('<')?;
         Some(Identity { name: name.trim().into(), email: email.into(), date })
     });
@@ -108,7 +126,9 @@ fn history(tip: &GitObject, f: &Field) -> Resolved {
     };
     let mut commits = f.world.commits(f.actor, tip.repo, &filter)?;
     if let Some(emails) = emails.filter(|_| user.is_none()) {
-        let is_theirs = |commit: Commit| emails.iter().any(|email| email.eq_ignore_ascii_case(&commit.author.email));
+        let is_theirs = |commit: Commit| {
+            emails.iter().any(|email| email.eq_ignore_ascii_case(&commit.author.email))
+        };
         commits.retain(|sha| tip.git(f).commit(*sha).is_ok_and(is_theirs));
     }
     f.connection(commits.into_iter().map(|sha| GitObject::commit(tip.repo, sha)))
@@ -120,7 +140,10 @@ fn pulls(commit: &GitObject, f: &Field) -> Resolved {
     for pull in f.world.pulls(f.actor, commit.repo, &PullFilter::default())? {
         let issue = &f.world[pull.issue];
         let merged_as = pull.merge.is_some_and(|merge| merge.commit == commit.sha);
-        if merged_as || (issue.is_open() || pull.merge.is_some()) && f.world.pull_commits(pull)?.contains(&commit.sha) {
+        if merged_as
+            || (issue.is_open() || pull.merge.is_some())
+                && f.world.pull_commits(pull)?.contains(&commit.sha)
+        {
             found.push(issue);
         }
     }

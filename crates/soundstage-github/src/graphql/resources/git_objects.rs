@@ -73,7 +73,7 @@ impl Page for GitObject {
 }
 
 pub(super) fn register(r: &mut Registry) {
-    r.node::<GitObject>(GIT_OBJECTS);
+    r.node::<GitObject>(&[("Blob", "B"), ("Commit", "C"), ("Tag", "TA"), ("Tree", "TREE")]);
     interfaces::page::<GitObject>(r, &["Commit"]);
     r.rows::<RepoId>(REPOSITORY, &[("object", object)]);
     r.fields::<GitObject>(
@@ -92,7 +92,10 @@ fn object(repo: &Repo, f: &Field) -> Resolved {
     let git = f.world.git(f.actor, repo.id)?;
     let (oid, expression) = (f.arg("oid").str(), f.arg("expression").text());
     if let Some((revision, path)) = expression.split_once(':').filter(|_| oid.is_none()) {
-        let entry = git.resolve(revision).map(|commit| git.entry(commit, path.trim_end_matches('/'))).transpose()?;
+        let entry = git
+            .resolve(revision)
+            .map(|commit| git.entry(commit, path.trim_end_matches('/')))
+            .transpose()?;
         return ok(entry.flatten().and_then(|entry| GitObject::at(repo, &entry)));
     }
     let sha = parse_sha(oid.unwrap_or(expression)).or_else(|| git.resolve(expression));

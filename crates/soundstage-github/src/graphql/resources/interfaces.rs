@@ -4,7 +4,8 @@ use std::ops::Index;
 
 use soundstage_world::{AccountId, Edit, Id, RepoId, Timestamp, World};
 
-use crate::graphql::engine::{Arg, Field, Object, Output, Registry, ok};
+use crate::graphql::engine::{Arg, Object, Registry, ok};
+use crate::urls::WEB;
 
 /// Makes an id of the world an [`Object`] and a node: `row_node!(LabelId, "Label", World::label_by_id)`.
 /// The function is the world's lookup that checks whether an actor may see the row.
@@ -52,13 +53,16 @@ pub(super) trait Page: Object {
 pub(super) fn page<T: Page>(registry: &mut Registry, types: &[&'static str]) {
     registry.fields::<T>(
         types,
-        &[("resourcePath", |it, f| ok(it.path(f.world))), ("url", |it, f| ok(url(&it.path(f.world))))],
+        &[
+            ("resourcePath", |it, f| ok(it.path(f.world))),
+            ("url", |it, f| ok(url(&it.path(f.world)))),
+        ],
     );
 }
 
 /// The address of a path on github.com.
 pub(super) fn url(path: &str) -> String {
-    format!("https://github.com{path}")
+    format!("{WEB}{path}")
 }
 
 /// `Comment`: a text that somebody wrote in a repository.
@@ -76,19 +80,24 @@ pub(super) struct Text<'a> {
     pub(super) updated_at: Timestamp,
 }
 
+impl Text<'_> {
+    fn association(&self, world: &World) -> &'static str {
+        world.association(&world[self.repo], self.author).name()
+    }
+}
+
 /// Gives `types` the fields of `Comment` and `RepositoryNode`.
-pub(super) fn comment<I: Id<Row: Authored> + Object>(registry: &mut Registry, types: &[&'static str])
-where
+pub(super) fn comment<I: Id<Row: Authored> + Object>(
+    registry: &mut Registry,
+    types: &[&'static str],
+) where
     World: Index<I, Output = I::Row>,
 {
     registry.rows::<I>(
         types,
         &[
             ("author", |it, f| ok(it.text(f.world).author)),
-            ("authorAssociation", |it, f| {
-                let Text { repo, author, .. } = it.text(f.world);
-                ok(association(f, repo, author))
-            }),
+            ("authorAssociation", |it, f| ok(it.text(f.world).association(f.world))),
             ("body", |it, f| ok(it.text(f.world).body)),
             ("createdAt", |it, f| ok(it.text(f.world).created_at)),
             ("editor", |it, f| ok(it.text(f.world).edits.last().map(|edit| edit.editor))),
@@ -100,10 +109,6 @@ where
             ("viewerDidAuthor", |it, f| ok(f.actor.account == Some(it.text(f.world).author))),
         ],
     );
-}
-
-fn association(f: &Field, repo: RepoId, author: AccountId) -> Output {
-    f.world.association(&f.world[repo], author).name().into()
 }
 
 /// Whether `text` matches a `query` argument, which is a part of it in any case.

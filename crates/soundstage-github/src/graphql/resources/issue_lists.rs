@@ -1,6 +1,8 @@
 //! The `issues` and `pullRequests` connections, wherever they hang.
 
-use soundstage_world::{AccountId, AssigneeFilter, Issue, IssueFilter, IssueKind, LabelId, Pull, PullFilter, RepoId};
+use soundstage_world::{
+    AccountId, AssigneeFilter, Issue, IssueFilter, IssueKind, LabelId, Pull, PullFilter, RepoId,
+};
 
 use super::issues;
 use super::repos::REPOSITORY;
@@ -17,16 +19,24 @@ pub(super) fn register(r: &mut Registry) {
     r.rows::<LabelId>(
         &["Label"],
         &[
-            ("issues", |label, f| issues(f, &[label.repo], &|issue| issue.labels.contains(&label.id))),
-            ("pullRequests", |label, f| pulls(f, &[label.repo], &|pull| f.world[pull.issue].labels.contains(&label.id))),
+            ("issues", |label, f| {
+                issues(f, &[label.repo], &|issue| issue.labels.contains(&label.id))
+            }),
+            ("pullRequests", |label, f| {
+                pulls(f, &[label.repo], &|pull| f.world[pull.issue].labels.contains(&label.id))
+            }),
         ],
     );
     r.rows::<AccountId>(
         &["User"],
         &[
-            ("issues", |user, f| issues(f, &readable(f, IssueKind::Issue), &|issue| issue.author == user.id)),
+            ("issues", |user, f| {
+                issues(f, &readable(f, IssueKind::Issue), &|issue| issue.author == user.id)
+            }),
             ("pullRequests", |user, f| {
-                pulls(f, &readable(f, IssueKind::Pull), &|pull| f.world[pull.issue].author == user.id)
+                pulls(f, &readable(f, IssueKind::Pull), &|pull| {
+                    f.world[pull.issue].author == user.id
+                })
             }),
         ],
     );
@@ -35,7 +45,11 @@ pub(super) fn register(r: &mut Registry) {
 /// The repositories in which the caller may read things of this kind.
 pub(super) fn readable(f: &Field, kind: IssueKind) -> Vec<RepoId> {
     let need = soundstage_world::Need::read(kind.permission());
-    f.world.repos(f.actor).map(|repo| repo.id).filter(|repo| f.world.can(f.actor, *repo, need)).collect()
+    f.world
+        .repos(f.actor)
+        .map(|repo| repo.id)
+        .filter(|repo| f.world.can(f.actor, *repo, need))
+        .collect()
 }
 
 /// The issues of `repos` that `belongs` accepts, filtered and ordered by the field's arguments.
@@ -81,7 +95,9 @@ pub(super) fn pulls(f: &Field, repos: &[RepoId], belongs: &dyn Fn(&Pull) -> bool
 
 /// Unlike REST, which wants all the labels, GraphQL wants any of them.
 fn passes(f: &Field, issue: &Issue, states: Option<&[&str]>, labels: Option<&[&str]>) -> bool {
-    let carries = |name: &&str| f.world[issue.repo].label_id(name).is_some_and(|id| issue.labels.contains(&id));
+    let carries = |name: &&str| {
+        f.world[issue.repo].label_id(name).is_some_and(|id| issue.labels.contains(&id))
+    };
     states.is_none_or(|states| states.is_empty() || states.contains(&issues::state(issue, f.world)))
         && labels.is_none_or(|labels| labels.iter().any(carries))
 }
@@ -91,7 +107,10 @@ pub(super) fn ordered(f: &Field, issues: Vec<&Issue>) -> Resolved {
     let order = f.order();
     let rank = |issue: &Issue| match order {
         // The clock counts whole seconds; the last event tells apart changes within one.
-        Some("UPDATED_AT") => Rank::time(issue.updated_at, issue.last_event().map_or(0, |event| event.0)),
+        Some("UPDATED_AT") => Rank::time(
+            issue.updated_at,
+            f.world.issue_events(issue).next_back().map_or(0, |(event, _)| event.id.0),
+        ),
         Some("COMMENTS") => Rank::count(issue.comments.len(), issue.id.0),
         _ => Rank::time(issue.created_at, issue.id.0),
     };

@@ -10,7 +10,10 @@ pub(super) fn register(r: &mut Registry) {
     r.mutation("createIssue", "issues/create", 201, create);
     r.mutation("updateIssue", "issues/update", 200, update);
     r.mutation("closeIssue", "issues/update", 200, |f| {
-        let update = IssueUpdate { state_reason: reason(f, f.input("stateReason")), ..set_state(State::Closed) };
+        let update = IssueUpdate {
+            state_reason: reason(f, f.input("stateReason")),
+            ..set_state(State::Closed)
+        };
         apply(f, f.node_of_type("Issue", f.input("issueId"))?, update)
     });
     r.mutation("reopenIssue", "issues/update", 200, |f| {

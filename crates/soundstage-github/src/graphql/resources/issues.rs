@@ -1,6 +1,9 @@
 //! Issues, and what pull requests have in common with them. An [`IssueId`] stands for either.
 
-use soundstage_world::{AccountKind, Issue, IssueId, IssueUpdate, Need, PullFilter, PullId, Repo, RepoId, Role, State, StateReason, World};
+use soundstage_world::{
+    AccountKind, Issue, IssueId, IssueUpdate, Need, PullFilter, PullId, Repo, RepoId, Role, State,
+    StateReason, World,
+};
 
 use super::interfaces::{self, Authored, Page, Text};
 use super::repos::REPOSITORY;
@@ -37,20 +40,31 @@ impl Page for IssueId {
 impl Authored for Issue {
     fn text<'a>(&'a self, _: &World) -> Text<'a> {
         let &Self { repo, author, created_at, updated_at, .. } = self;
-        Text { repo, author, body: self.body.as_deref().unwrap_or_default(), edits: &self.edits, created_at, updated_at }
+        Text {
+            repo,
+            author,
+            body: self.body.as_deref().unwrap_or_default(),
+            edits: &self.edits,
+            created_at,
+            updated_at,
+        }
     }
 }
 
 pub(super) fn register(r: &mut Registry) {
-    r.node::<IssueId>(ISSUE_OR_PULL);
+    r.node::<IssueId>(&[("Issue", "I"), ("PullRequest", "PR")]);
     interfaces::page::<IssueId>(r, ISSUE_OR_PULL);
     interfaces::comment::<IssueId>(r, ISSUE_OR_PULL);
     r.rows::<RepoId>(
         REPOSITORY,
         &[
             ("issue", |repo, f| numbered(repo, f, "an Issue", |issue| issue.pull.is_none())),
-            ("issueOrPullRequest", |repo, f| numbered(repo, f, "an issue or pull request", |_| true)),
-            ("pullRequest", |repo, f| numbered(repo, f, "a PullRequest", |issue| issue.pull.is_some())),
+            ("issueOrPullRequest", |repo, f| {
+                numbered(repo, f, "an issue or pull request", |_| true)
+            }),
+            ("pullRequest", |repo, f| {
+                numbered(repo, f, "a PullRequest", |issue| issue.pull.is_some())
+            }),
         ],
     );
     r.rows::<IssueId>(
@@ -65,16 +79,24 @@ pub(super) fn register(r: &mut Registry) {
             ("state", |it, f| ok(state(it, f.world))),
             ("title", |it, _| ok(&it.title)),
             ("viewerCanAssign", |it, f| ok(may_triage(it, f))),
-            ("viewerCanClose", |it, f| ok(f.world.may_update_issue(f.actor, it, &set_state(State::Closed)))),
+            ("viewerCanClose", |it, f| {
+                ok(f.world.may_update_issue(f.actor, it, &set_state(State::Closed)))
+            }),
             ("viewerCanLabel", |it, f| ok(may_triage(it, f))),
-            ("viewerCanReopen", |it, f| ok(f.world.may_update_issue(f.actor, it, &set_state(State::Open)))),
+            ("viewerCanReopen", |it, f| {
+                ok(f.world.may_update_issue(f.actor, it, &set_state(State::Open)))
+            }),
             ("viewerCanUpdate", |it, f| {
-                let rename = IssueUpdate { title: Some(it.title.clone()), ..IssueUpdate::default() };
+                let rename =
+                    IssueUpdate { title: Some(it.title.clone()), ..IssueUpdate::default() };
                 ok(f.world.may_update_issue(f.actor, it, &rename))
             }),
         ],
     );
-    r.rows::<IssueId>(&["Issue"], &[("closedByPullRequestsReferences", closing_pulls), ("stateReason", state_reason)]);
+    r.rows::<IssueId>(
+        &["Issue"],
+        &[("closedByPullRequestsReferences", closing_pulls), ("stateReason", state_reason)],
+    );
 }
 
 /// `OPEN`, `CLOSED` or `MERGED`.
@@ -122,7 +144,9 @@ fn state_reason(issue: &Issue, f: &Field) -> Resolved {
 fn participants(issue: &Issue, f: &Field) -> Resolved {
     let commenters = f.world.comments(issue).map(|comment| comment.author);
     let mut people = Vec::new();
-    for account in [issue.author].into_iter().chain(commenters).chain(issue.assignees.iter().copied()) {
+    for account in
+        [issue.author].into_iter().chain(commenters).chain(issue.assignees.iter().copied())
+    {
         if f.world[account].kind == AccountKind::User && !people.contains(&account) {
             people.push(account);
         }
@@ -132,7 +156,10 @@ fn participants(issue: &Issue, f: &Field) -> Resolved {
 
 fn closing_pulls(issue: &Issue, f: &Field) -> Resolved {
     let closed_too = f.arg("includeClosedPrs").flag();
-    let repos = f.world.repos(f.actor).filter_map(|repo| f.world.pulls(f.actor, repo.id, &PullFilter::default()).ok());
+    let repos = f
+        .world
+        .repos(f.actor)
+        .filter_map(|repo| f.world.pulls(f.actor, repo.id, &PullFilter::default()).ok());
     let pulls = repos.flatten().filter(|pull| {
         (closed_too || state(&f.world[pull.issue], f.world) != "CLOSED")
             && f.world.closing_issues(f.actor, pull).iter().any(|closed| closed.id == issue.id)

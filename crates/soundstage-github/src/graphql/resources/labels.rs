@@ -1,27 +1,27 @@
 //! A repository's labels, and those on its issues and pull requests.
 
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use soundstage_world::{Issue, IssueId, Label, LabelFields, LabelId, ListChange, RepoId, World};
 
 use super::interfaces::{self, Page, matches_query, row_node};
 use super::issues::ISSUE_OR_PULL;
 use super::repos::REPOSITORY;
-use crate::graphql::engine::{Edge, Error, Field, Output, Planned, Rank, Registry, Resolved, change, ok, payload};
+use crate::graphql::engine::{
+    Edge, Error, Field, Output, Planned, Rank, Registry, Resolved, change, ok, payload,
+};
 
 const LABEL: &[&str] = &["Label"];
-const ESCAPED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'_').remove(b'.').remove(b'~');
 
 row_node!(LabelId, "Label", World::label_by_id);
 
 impl Page for LabelId {
     fn path(&self, world: &World) -> String {
         let label = &world[*self];
-        format!("{}/labels/{}", label.repo.path(world), utf8_percent_encode(&label.name, ESCAPED))
+        format!("{}/labels/{}", label.repo.path(world), crate::urls::segment(&label.name))
     }
 }
 
 pub(super) fn register(r: &mut Registry) {
-    r.node::<LabelId>(LABEL);
+    r.node::<LabelId>(&[("Label", "LA")]);
     interfaces::page::<LabelId>(r, LABEL);
     r.rows::<LabelId>(
         LABEL,
@@ -44,27 +44,46 @@ pub(super) fn register(r: &mut Registry) {
             }),
             ("labels", |repo, f| {
                 let query = f.arg("query");
-                let texts = |label: &Label| format!("{}\n{}", label.name, label.description.as_deref().unwrap_or_default());
-                ordered(f, f.world.labels(f.actor, repo.id)?.filter(|label| matches_query(query, &texts(label))).collect())
+                let texts = |label: &Label| {
+                    format!("{}\n{}", label.name, label.description.as_deref().unwrap_or_default())
+                };
+                ordered(
+                    f,
+                    f.world
+                        .labels(f.actor, repo.id)?
+                        .filter(|label| matches_query(query, &texts(label)))
+                        .collect(),
+                )
             }),
         ],
     );
-    r.rows::<IssueId>(ISSUE_OR_PULL, &[("labels", |it, f| ordered(f, it.labels.iter().map(|id| &f.world[*id]).collect()))]);
+    r.rows::<IssueId>(
+        ISSUE_OR_PULL,
+        &[("labels", |it, f| ordered(f, it.labels.iter().map(|id| &f.world[*id]).collect()))],
+    );
 
     r.mutation("addLabelsToLabelable", "issues/add-labels", 200, |f| relabel(f, ListChange::Add));
-    r.mutation("removeLabelsFromLabelable", "issues/remove-label", 200, |f| relabel(f, ListChange::Remove));
-    r.mutation("clearLabelsFromLabelable", "issues/remove-all-labels", 204, |f| relabel(f, ListChange::Replace));
+    r.mutation("removeLabelsFromLabelable", "issues/remove-label", 200, |f| {
+        relabel(f, ListChange::Remove)
+    });
+    r.mutation("clearLabelsFromLabelable", "issues/remove-all-labels", 204, |f| {
+        relabel(f, ListChange::Replace)
+    });
     r.mutation("createLabel", "issues/create-label", 201, |f| {
         let (repo, fields) = (f.node(f.input("repositoryId"))?, fields(f));
         change(move |world, actor| payload("label", world.create_label(actor, repo, fields)?))
     });
     r.mutation("updateLabel", "issues/update-label", 200, |f| {
         let (id, fields) = (f.node(f.input("id"))?, fields(f));
-        change(move |world, actor| payload("label", world.update_label(actor, id, fields).map(|()| id)?))
+        change(move |world, actor| {
+            payload("label", world.update_label(actor, id, fields).map(|()| id)?)
+        })
     });
     r.mutation("deleteLabel", "issues/delete-label", 204, |f| {
         let id = f.node(f.input("id"))?;
-        change(move |world, actor| Ok(world.delete_label(actor, id).map(|()| Output::record([]))?))
+        change(move |world, actor| {
+            Ok(world.delete_label(actor, id).map(|()| Output::record([]))?)
+        })
     });
 }
 
@@ -92,10 +111,13 @@ pub(super) fn names(f: &Field, repo: RepoId) -> Result<Option<Vec<String>>, Erro
 fn relabel(f: &Field, how: ListChange) -> Planned {
     let &Issue { repo, number, .. } = &f.world[f.node::<IssueId>(f.input("labelableId"))?];
     let names = names(f, repo)?.unwrap_or_default();
-    change(move |world, actor| payload("labelable", world.change_labels(actor, repo, number, how, &names)?))
+    change(move |world, actor| {
+        payload("labelable", world.change_labels(actor, repo, number, how, &names)?)
+    })
 }
 
 fn fields(f: &Field) -> LabelFields {
-    let [name, color, description] = ["name", "color", "description"].map(|key| f.input(key).string());
+    let [name, color, description] =
+        ["name", "color", "description"].map(|key| f.input(key).string());
     LabelFields { name, color, description }
 }

@@ -1,6 +1,8 @@
 //! Opening, editing, closing and merging pull requests.
 
-use soundstage_world::{Actor, Error as Refusal, IssueId, IssueUpdate, MergeRequest, NewPull, PullUpdate, RepoId, State};
+use soundstage_world::{
+    Actor, Error as Refusal, IssueId, IssueUpdate, MergeRequest, NewPull, PullUpdate, RepoId, State,
+};
 
 use super::issue_mutations::{audit_state, state};
 use super::{assignees, labels, pulls};
@@ -27,7 +29,8 @@ fn changed(pull: IssueId, actor: &Actor) -> Resolved {
 
 fn create(f: &Field) -> Planned {
     let repo = f.node(f.input("repositoryId"))?;
-    let (mut head, base) = (f.input("headRefName").text().to_owned(), f.input("baseRefName").text().to_owned());
+    let (mut head, base) =
+        (f.input("headRefName").text().to_owned(), f.input("baseRefName").text().to_owned());
     if f.input("headRepositoryId").str().is_some() && !head.contains(':') {
         let source = &f.world[f.node::<RepoId>(f.input("headRepositoryId"))?];
         head = format!("{}:{head}", f.world[source.owner].login);
@@ -43,9 +46,11 @@ fn create(f: &Field) -> Planned {
         maintainer_can_modify: f.input("maintainerCanModify").flag(),
     };
     change(move |world, actor| {
-        let id = world.create_pull(actor, repo, new).map_err(|refusal| match faulty_field(&refusal) {
-            Some(end @ ("head" | "base")) => missing_branch(end, &head, &base),
-            _ => refusal.into(),
+        let id = world.create_pull(actor, repo, new).map_err(|refusal| {
+            match faulty_field(&refusal) {
+                Some(end @ ("head" | "base")) => missing_branch(end, &head, &base),
+                _ => refusal.into(),
+            }
         })?;
         payload("pullRequest", world[id].issue)
     })
@@ -80,7 +85,12 @@ fn update(f: &Field) -> Planned {
     let (labels, assignees) = (labels::names(f, repo)?, assignees::logins(f, "assigneeIds")?);
     change(move |world, actor| {
         world.update_pull(actor, repo, number, update)?;
-        world.update_issue(actor, repo, number, IssueUpdate { labels, assignees, ..IssueUpdate::default() })?;
+        world.update_issue(
+            actor,
+            repo,
+            number,
+            IssueUpdate { labels, assignees, ..IssueUpdate::default() },
+        )?;
         changed(id, actor)
     })
 }
@@ -91,7 +101,9 @@ fn set_state(f: &Field, state: State) -> Planned {
     change(move |world, actor| {
         let update = PullUpdate { state: Some(state), ..PullUpdate::default() };
         world.update_pull(actor, repo, number, update).map_err(|refusal| match refusal {
-            Refusal::Validation(_) if state == State::Open => Error::unprocessable("Could not open the pull request."),
+            Refusal::Validation(_) if state == State::Open => {
+                Error::unprocessable("Could not open the pull request.")
+            }
             refusal => refusal.into(),
         })?;
         changed(id, actor)

@@ -1,6 +1,9 @@
 //! What a pull request has and an issue lacks. To give one as a value, give its [`IssueId`].
 
-use soundstage_world::{FileStatus, IssueId, MergeMethod, Mergeability, Pull, PullEnd, PullId, RepoId, Sha, World, parse_sha};
+use soundstage_world::{
+    FileStatus, IssueId, MergeMethod, Mergeability, Pull, PullEnd, PullId, RepoId, Sha, World,
+    parse_sha,
+};
 
 use super::git_objects::GitObject;
 use super::interfaces::{self, Page, object};
@@ -40,8 +43,17 @@ pub(super) fn register(r: &mut Registry) {
             ("baseRepository", |it, _| ok(it.base.repo)),
             ("canBeRebased", |it, f| ok(f.world.is_rebaseable(it)?)),
             ("changedFiles", |it, f| ok(f.world.pull_stats(it)?.changed_files)),
-            ("closingIssuesReferences", |it, f| issue_lists::ordered(f, f.world.closing_issues(f.actor, it))),
-            ("commits", |it, f| f.connection(f.world.pull_commits(it)?.into_iter().map(|sha| PullCommit { pull: it.id, sha }))),
+            ("closingIssuesReferences", |it, f| {
+                issue_lists::ordered(f, f.world.closing_issues(f.actor, it))
+            }),
+            ("commits", |it, f| {
+                f.connection(
+                    f.world
+                        .pull_commits(it)?
+                        .into_iter()
+                        .map(|sha| PullCommit { pull: it.id, sha }),
+                )
+            }),
             ("deletions", |it, f| ok(f.world.pull_stats(it)?.deletions)),
             ("files", files),
             ("headRef", |it, f| ok(branch(&it.head, f))),
@@ -52,7 +64,9 @@ pub(super) fn register(r: &mut Registry) {
             ("isCrossRepository", |it, _| ok(it.head.repo != it.base.repo)),
             ("isDraft", |it, _| ok(it.draft)),
             ("maintainerCanModify", |it, _| ok(it.maintainer_can_modify)),
-            ("mergeCommit", |it, _| ok(it.merge.map(|merge| GitObject::commit(it.base.repo, merge.commit)))),
+            ("mergeCommit", |it, _| {
+                ok(it.merge.map(|merge| GitObject::commit(it.base.repo, merge.commit)))
+            }),
             ("mergeStateStatus", merge_state),
             ("mergeable", |it, f| match f.world.mergeability(it)? {
                 Mergeability::Clean(_) => ok("MERGEABLE"),
@@ -67,11 +81,15 @@ pub(super) fn register(r: &mut Registry) {
                 Mergeability::Clean(sha) => ok(GitObject::commit(it.base.repo, sha)),
                 _ => Ok(Output::NULL),
             }),
-            ("viewerMergeBodyText", |it, f| ok(f.world.default_merge_message(it, merge_method(f.arg("mergeType")))?.1)),
-            ("viewerMergeHeadlineText", |it, f| ok(f.world.default_merge_message(it, merge_method(f.arg("mergeType")))?.0)),
+            ("viewerMergeBodyText", |it, f| {
+                ok(f.world.default_merge_message(it, merge_method(f.arg("mergeType")))?.1)
+            }),
+            ("viewerMergeHeadlineText", |it, f| {
+                ok(f.world.default_merge_message(it, merge_method(f.arg("mergeType")))?.0)
+            }),
         ],
     );
-    r.node::<PullCommit>(PULL_COMMIT);
+    r.node::<PullCommit>(&[("PullRequestCommit", "PURC")]);
     interfaces::page::<PullCommit>(r, PULL_COMMIT);
     r.fields::<PullCommit>(
         PULL_COMMIT,
@@ -134,7 +152,8 @@ impl Node for PullCommit {
 
     fn find(key: &str, f: &Field) -> Option<Self> {
         let (pull, sha) = key.split_once(':')?;
-        let (pull, sha) = (f.world.pull_by_id(f.actor, PullId(pull.parse().ok()?)).ok()?, parse_sha(sha)?);
+        let (pull, sha) =
+            (f.world.pull_by_id(f.actor, PullId(pull.parse().ok()?)).ok()?, parse_sha(sha)?);
         f.world.pull_commits(pull).ok()?.contains(&sha).then_some(Self { pull: pull.id, sha })
     }
 }

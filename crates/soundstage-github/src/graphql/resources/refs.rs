@@ -7,7 +7,9 @@ use super::git_objects::{GitObject, readable_repo};
 use super::interfaces::{matches_query, object};
 use super::issue_lists;
 use super::repos::REPOSITORY;
-use crate::graphql::engine::{Edge, Error, Field, Node, Output, Rank, Registry, Resolved, change, ok, payload};
+use crate::graphql::engine::{
+    Edge, Error, Field, Node, Output, Rank, Registry, Resolved, change, ok, payload,
+};
 
 /// A ref that exists.
 #[derive(Clone)]
@@ -45,7 +47,7 @@ impl Node for Ref {
 }
 
 pub(super) fn register(r: &mut Registry) {
-    r.node::<Ref>(&["Ref"]);
+    r.node::<Ref>(&[("Ref", "REF")]);
     r.rows::<RepoId>(
         REPOSITORY,
         &[
@@ -64,14 +66,21 @@ pub(super) fn register(r: &mut Registry) {
         &[
             ("associatedPullRequests", |it, f| {
                 let repos = issue_lists::readable(f, IssueKind::Pull);
-                issue_lists::pulls(f, &repos, &|pull| pull.head.repo == it.repo && branch_ref(&pull.head.branch) == it.name)
+                issue_lists::pulls(f, &repos, &|pull| {
+                    pull.head.repo == it.repo && branch_ref(&pull.head.branch) == it.name
+                })
             }),
             ("compare", |it, f| {
                 let head = f.arg("headRef").text();
-                let compared = f.world.compare(f.actor, it.repo, &it.name, head).map_err(|refusal| match refusal {
-                    soundstage_world::Error::NotFound => Error::unresolved(format_args!("head ref '{head}'")),
-                    refusal => refusal.into(),
-                })?;
+                let compared =
+                    f.world.compare(f.actor, it.repo, &it.name, head).map_err(|refusal| {
+                        match refusal {
+                            soundstage_world::Error::NotFound => {
+                                Error::unresolved(format_args!("head ref '{head}'"))
+                            }
+                            refusal => refusal.into(),
+                        }
+                    })?;
                 ok(Comparison { repo: it.repo, compared })
             }),
             ("name", |it, _| ok(&it.name[it.prefix..])),
@@ -85,7 +94,8 @@ pub(super) fn register(r: &mut Registry) {
     );
 
     r.mutation("createRef", "git/create-ref", 201, |f| {
-        let (repo, name, sha) = (f.node(f.input("repositoryId"))?, f.input("name").text().to_owned(), oid(f)?);
+        let (repo, name, sha) =
+            (f.node(f.input("repositoryId"))?, f.input("name").text().to_owned(), oid(f)?);
         f.audit("ref", name.as_str());
         change(move |world, actor| {
             world.create_ref(actor, repo, &name, sha)?;
@@ -103,7 +113,9 @@ pub(super) fn register(r: &mut Registry) {
     r.mutation("deleteRef", "git/delete-ref", 204, |f| {
         let it: Ref = f.node(f.input("refId"))?;
         f.audit("ref", it.name.as_str());
-        change(move |world, actor| Ok(world.delete_ref(actor, it.repo, &it.name).map(|()| Output::record([]))?))
+        change(move |world, actor| {
+            Ok(world.delete_ref(actor, it.repo, &it.name).map(|()| Output::record([]))?)
+        })
     });
 }
 
@@ -114,16 +126,21 @@ fn oid(f: &Field) -> Result<Sha, Error> {
 }
 
 fn list(repo: &Repo, f: &Field) -> Resolved {
-    let (git, prefix, query) = (f.world.git(f.actor, repo.id)?, f.arg("refPrefix").text(), f.arg("query"));
+    let (git, prefix, query) =
+        (f.world.git(f.actor, repo.id)?, f.arg("refPrefix").text(), f.arg("query"));
     if !prefix.ends_with('/') {
-        return Err(Error::unprocessable(format!("`{prefix}` is not a valid ref prefix: it must end with a slash.")));
+        return Err(Error::unprocessable(format!(
+            "`{prefix}` is not a valid ref prefix: it must end with a slash."
+        )));
     }
     let by_date = f.order() == Some("TAG_COMMIT_DATE") && prefix == "refs/tags/";
     let direction = f.arg("orderBy").get("direction").str().or(f.arg("direction").str());
-    let refs = git.refs(prefix)?.into_iter().filter(|it| matches_query(query, &it.name[prefix.len()..]));
+    let refs =
+        git.refs(prefix)?.into_iter().filter(|it| matches_query(query, &it.name[prefix.len()..]));
     let edges = refs.map(|it| {
         let date = by_date.then(|| git.commit(git.resolve(&it.name)?).ok()).flatten();
-        let rank = Rank::text(&it.name, 0).after(date.map(|commit| commit.committer.date).unwrap_or_default());
+        let rank = Rank::text(&it.name, 0)
+            .after(date.map(|commit| commit.committer.date).unwrap_or_default());
         Edge::new(rank, Ref { repo: repo.id, name: it.name, prefix: prefix.len() })
     });
     f.page(edges.collect(), direction == Some("DESC"))

@@ -1,10 +1,15 @@
 //! Repositories.
 
-use soundstage_world::{Account, AccountId, AccountKind, Need, NewRepo, Permission, Repo, RepoId, RepoSettings, Role, World};
+use soundstage_world::{
+    Account, AccountId, AccountKind, Need, NewRepo, Permission, Repo, RepoId, RepoSettings, Role,
+    World,
+};
 
 use super::Query;
 use super::interfaces::{self, Page, matches_query, row_node};
-use crate::graphql::engine::{Edge, Error, Field, Planned, Rank, Registry, Resolved, change, ok, payload};
+use crate::graphql::engine::{
+    Edge, Error, Field, Planned, Rank, Registry, Resolved, change, ok, payload,
+};
 
 pub(super) const REPOSITORY: &[&str] = &["Repository"];
 
@@ -17,7 +22,7 @@ impl Page for RepoId {
 }
 
 pub(super) fn register(r: &mut Registry) {
-    r.node::<RepoId>(REPOSITORY);
+    r.node::<RepoId>(&[("Repository", "R")]);
     interfaces::page::<RepoId>(r, REPOSITORY);
     r.fields::<Query>(&["Query"], &[("repository", |_, f| named(f.arg("owner").text(), f))]);
     r.rows::<AccountId>(
@@ -82,7 +87,8 @@ fn permission(role: Role) -> &'static str {
 
 fn named(owner: &str, f: &Field) -> Resolved {
     let name = f.arg("name").text();
-    let unresolved = |_| Error::unresolved(format_args!("a Repository with the name '{owner}/{name}'"));
+    let unresolved =
+        |_| Error::unresolved(format_args!("a Repository with the name '{owner}/{name}'"));
     ok(f.world.repo(f.actor, owner, name).map_err(unresolved)?.id)
 }
 
@@ -120,8 +126,13 @@ fn is_affiliated(world: &World, repo: &Repo, account: AccountId, ways: &[&str]) 
 }
 
 fn collaborators(repo: &Repo, f: &Field) -> Resolved {
-    f.world.authorize(f.actor, repo.id, Need { role: Role::Write, ..Need::read(Permission::Metadata) })?;
-    let (login, affiliation, query) = (f.arg("login").str(), f.arg("affiliation").str(), f.arg("query"));
+    f.world.authorize(
+        f.actor,
+        repo.id,
+        Need { role: Role::Write, ..Need::read(Permission::Metadata) },
+    )?;
+    let (login, affiliation, query) =
+        (f.arg("login").str(), f.arg("affiliation").str(), f.arg("query"));
     let is_member = |user: &Account| f.world[repo.owner].members.contains_key(&user.id);
     let people = f.world.collaborators(repo).into_iter().filter(|(user, _)| {
         login.is_none_or(|login| login.eq_ignore_ascii_case(&user.login))
@@ -132,7 +143,9 @@ fn collaborators(repo: &Repo, f: &Field) -> Resolved {
                 _ => true,
             }
     });
-    f.ranked(people.map(|(user, role)| Edge::new(Rank::id(user.id.0), user.id).with("permission", permission(role))))
+    f.ranked(people.map(|(user, role)| {
+        Edge::new(Rank::id(user.id.0), user.id).with("permission", permission(role))
+    }))
 }
 
 fn create(f: &Field) -> Planned {
@@ -156,6 +169,11 @@ fn create(f: &Field) -> Planned {
         is_template: f.input("template").flag(),
         ..RepoSettings::default()
     };
-    let new = NewRepo { name: f.input("name").text().into(), settings, default_labels: true, ..NewRepo::default() };
+    let new = NewRepo {
+        name: f.input("name").text().into(),
+        settings,
+        default_labels: true,
+        ..NewRepo::default()
+    };
     change(move |world, actor| payload("repository", world.create_repo(actor, owner, new)?))
 }

@@ -15,7 +15,9 @@ pub(super) fn register(r: &mut Registry) {
             ("node", |_, f| f.any_node(f.arg("id"))),
             ("nodes", |_, f| {
                 let ids = f.arg("ids").list().unwrap_or_default();
-                Ok(Output::list(ids.into_iter().map(|id| f.any_node(id).unwrap_or_else(Output::Failed))))
+                Ok(Output::list(
+                    ids.into_iter().map(|id| f.any_node(id).unwrap_or_else(Output::Failed)),
+                ))
             }),
             ("rateLimit", |_, f| rate_limit(f)),
             ("relay", |_, _| ok(Query)),
@@ -24,7 +26,7 @@ pub(super) fn register(r: &mut Registry) {
 }
 
 fn rate_limit(f: &Field) -> Resolved {
-    let usage = f.meter.spend(f.actor.account.map(|account| account.0), Resource::Graphql, 0, f.world.now());
+    let usage = f.meter.spend(f.actor.account, Resource::Graphql, 0, f.world.now());
     // The server charges a point for this request once it has been answered.
     let used = (usage.used + 1).min(usage.limit);
     Ok(Output::record([

@@ -29,8 +29,14 @@ pub(super) fn register(r: &mut Registry) {
     r.fields::<GitObject>(
         &["Tree"],
         &[("entries", |it, f| {
-            let folder = Entry { path: it.path.clone(), kind: EntryKind::Folder, sha: it.sha, size: 0 };
-            Ok(Output::list(it.git(f).children(&folder)?.into_iter().map(|entry| TreeEntry { repo: it.repo, entry })))
+            let folder =
+                Entry { path: it.path.clone(), kind: EntryKind::Folder, sha: it.sha, size: 0 };
+            Ok(Output::list(
+                it.git(f)
+                    .children(&folder)?
+                    .into_iter()
+                    .map(|entry| TreeEntry { repo: it.repo, entry }),
+            ))
         })],
     );
     r.fields::<TreeEntry>(
@@ -41,7 +47,12 @@ pub(super) fn register(r: &mut Registry) {
                 ok(name.rfind('.').filter(|dot| *dot > 0).map_or("", |dot| &name[dot..]))
             }),
             ("lineCount", |it, f| {
-                let bytes = it.entry.kind.is_blob().then(|| f.world[it.repo].git.blob(it.entry.sha)).transpose()?;
+                let bytes = it
+                    .entry
+                    .kind
+                    .is_blob()
+                    .then(|| f.world[it.repo].git.blob(it.entry.sha))
+                    .transpose()?;
                 ok(bytes.as_deref().and_then(text).map(|text| text.lines().count()))
             }),
             ("mode", |it, _| ok(it.entry.kind.mode())),
@@ -75,11 +86,13 @@ pub(super) fn register(r: &mut Registry) {
 fn file(commit: &GitObject, f: &Field) -> Resolved {
     let path = f.arg("path").text();
     let entry = f.world.git(f.actor, commit.repo)?.entry(commit.sha, path)?;
-    let entry = entry.ok_or_else(|| Error::unresolved(format_args!("a file for the path '{path}'")))?;
+    let entry =
+        entry.ok_or_else(|| Error::unresolved(format_args!("a file for the path '{path}'")))?;
     ok(TreeEntry { repo: commit.repo, entry })
 }
 
 /// None for what git takes to be binary: a NUL among the first 8,000 bytes.
 fn text(bytes: &[u8]) -> Option<String> {
-    (!bytes.iter().take(8000).any(|byte| *byte == 0)).then(|| String::from_utf8_lossy(bytes).into_owned())
+    (!bytes.iter().take(8000).any(|byte| *byte == 0))
+        .then(|| String::from_utf8_lossy(bytes).into_owned())
 }
