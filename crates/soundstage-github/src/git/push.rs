@@ -1,0 +1,150 @@
+//! Pushes. The `git` program stores the objects, and the world moves the refs.
+
+use std::fs::File;
+use std::io::{self, BufReader, Read};
+use std::sync::Arc;
+
+use http::StatusCode;
+use http_body_util::BodyExt;
+use hyper::body::Incoming;
+use soundstage_core::audit::AuditEntry;
+use soundstage_world::{RefUpdate, Sha, parse_sha};
+use tokio::io::AsyncWriteExt;
+
+use super::gate::{Admission, Refusal, decoded};
+use super::packet;
+use super::quarantine::Quarantine;
+use super::report::Report;
+use crate::net::body::{Body, whole};
+use crate::state::State;
+
+const CAPABILITIES: &str = "report-status delete-refs side-band-64k quiet atomic ofs-delta push-options object-format=sha1 agent=soundstage";
+
+/// GitHub's limit on one push, in bytes.
+const MAX_PUSH: u64 = 2 << 30;
+
+/// Far above any real ref's name, and low enough for a report line that quotes it to fit in a packet.
+const MAX_NAME: usize = 4096;
+
+pub(super) fn advertise(state: &State, admission: &Admission) -> Result<Body, Refusal> {
+    let refs = state.world.lock().git(&admission.actor, admission.repo)?.refs("refs/")?;
+    let mut lines = refs
+        .iter()
+        .filter(|it| !it.name.starts_with("refs/pull/"))
+        .map(|it| format!("{} {}", it.target, it.name));
+    let first = lines.next().unwrap_or_else(|| format!("{} capabilities^{{}}", Sha::ZERO_SHA1));
+    let mut out = Vec::new();
+    packet::write(&mut out, "# service=git-receive-pack\n");
+    out.extend(packet::FLUSH);
+    packet::write(&mut out, format!("{first}\0{CAPABILITIES}\n"));
+    lines.for_each(|line| packet::write(&mut out, line + "\n"));
+    out.extend(packet::FLUSH);
+    Ok(whole(out))
+}
+
+/// Applies a push, and records `entry` with its outcome.
+pub(super) async fn receive(
+    state: &Arc<State>,
+    admission: Admission,
+    gzip: bool,
+    mut body: Incoming,
+    entry: AuditEntry,
+) -> Result<Body, Refusal> {
+    let quarantine = Quarantine::new(&admission.folder)?;
+    let mut spool = tokio::fs::File::create(quarantine.spool()).await?;
+    let mut size = 0;
+    while let Some(frame) = body.frame().await {
+        let data = frame.map_err(Refusal::malformed)?.into_data().unwrap_or_default();
+        size += data.len() as u64;
+        if size > MAX_PUSH {
+            return Err(Refusal::new(
+                StatusCode::PAYLOAD_TOO_LARGE,
+                "pack exceeds maximum allowed size (2.00 GiB)",
+            ));
+        }
+        spool.write_all(&data).await?;
+    }
+    spool.flush().await?;
+
+    // This goes on if the client hangs up, so a push that lands is always recorded.
+    let (state, in_flight) = (Arc::clone(state), state.activity.begin());
+    let task = tokio::task::spawn_blocking(move || {
+        let _held = in_flight;
+        let request = decoded(BufReader::new(File::open(quarantine.spool())?), gzip).take(MAX_PUSH);
+        apply(&state, &admission, &quarantine, request, entry)
+    });
+    task.await.map_err(io::Error::other)?.map(whole)
+}
+
+fn apply(
+    state: &State,
+    admission: &Admission,
+    quarantine: &Quarantine,
+    mut request: impl Read,
+    entry: AuditEntry,
+) -> Result<Vec<u8>, Refusal> {
+    let commands = Commands::read(&mut request).map_err(Refusal::malformed)?;
+    // Before a large push, git sends an empty one to learn whether its credentials hold.
+    if commands.updates.is_empty() {
+        return Ok(Vec::new());
+    }
+    let has_pack = commands.updates.iter().any(|update| update.new.is_some());
+    let stored = if has_pack { quarantine.admit(request)? } else { Ok(()) };
+    let mut world = state.world.lock();
+    let report = match stored {
+        Ok(()) => {
+            let outcomes = world.push(
+                &admission.actor,
+                admission.repo,
+                &commands.updates,
+                commands.asks("atomic"),
+            )?;
+            Report::of_refs(&world, admission.repo, &commands.updates, outcomes)
+        }
+        Err(complaint) => Report::of_bad_pack(&commands.updates, complaint),
+    };
+    state.trail.record(report.audit(entry));
+    Ok(report.encode(commands.asks("report-status"), commands.asks("side-band-64k")))
+}
+
+/// What a push sends before its pack.
+#[derive(Default)]
+struct Commands {
+    updates: Vec<RefUpdate>,
+    capabilities: String,
+}
+
+impl Commands {
+    fn read(request: &mut impl Read) -> io::Result<Commands> {
+        let mut commands = Commands::default();
+        while let Some(line) = packet::read(request)? {
+            let (command, capabilities) = line.split_once('\0').unwrap_or((&line, ""));
+            commands.capabilities.push_str(capabilities);
+            // Where the client's history ends does not matter: the repository must have whatever the pack lacks.
+            if !command.starts_with("shallow ") {
+                commands.updates.push(
+                    parse_update(command)
+                        .ok_or_else(|| packet::malformed("expected OLD NEW REF"))?,
+                );
+            }
+        }
+        // GitHub accepts push options and does nothing with them.
+        while commands.asks("push-options") && packet::read(request)?.is_some() {}
+        Ok(commands)
+    }
+
+    fn asks(&self, capability: &str) -> bool {
+        self.capabilities.split(' ').any(|asked| asked == capability)
+    }
+}
+
+fn parse_update(command: &str) -> Option<RefUpdate> {
+    let mut words = command.splitn(3, ' ');
+    let mut sha = || parse_sha(words.next()?).map(|sha| (!sha.is_zero()).then_some(sha));
+    let (old, new) = (sha()?, sha()?);
+    Some(RefUpdate {
+        old,
+        new,
+        name: words.next().filter(|name| name.len() <= MAX_NAME)?.to_owned(),
+    })
+}

@@ -1,0 +1,110 @@
+//! The outcome of a push, as git and the audit trail are told it.
+
+use serde_json::{Value, json};
+use soundstage_core::audit::AuditEntry;
+use soundstage_world::{Error, RefRefusal, RefUpdate, RepoId, Sha, World};
+
+use super::packet::{self, Band};
+
+pub(super) struct Report<'a> {
+    unpacked: bool,
+    /// Each update, with the reason if it was refused.
+    refs: Vec<(&'a RefUpdate, Option<String>)>,
+    /// What git prints after `remote:`.
+    message: String,
+    /// REST's status for the first refusal.
+    status: u16,
+}
+
+impl<'a> Report<'a> {
+    pub(super) fn of_bad_pack(updates: &'a [RefUpdate], complaint: String) -> Report<'a> {
+        let refs = updates.iter().map(|update| (update, Some("failed".to_owned()))).collect();
+        Report { unpacked: false, refs, message: complaint, status: 422 }
+    }
+
+    pub(super) fn of_refs(
+        world: &World,
+        repo: RepoId,
+        updates: &'a [RefUpdate],
+        outcomes: Vec<Result<(), RefRefusal>>,
+    ) -> Report<'a> {
+        let mut refusals = outcomes.iter().filter_map(|outcome| outcome.clone().err());
+        let status = refusals
+            .find(|refusal| *refusal != RefRefusal::Atomic)
+            .map_or(200, |it| Error::Ref(it).status());
+        let mut report =
+            Report { unpacked: true, refs: Vec::new(), message: String::new(), status };
+        for (update, outcome) in updates.iter().zip(outcomes) {
+            if outcome.is_ok() {
+                report.message.extend(invitation(world, repo, update));
+            }
+            report.refs.push((update, outcome.err().map(|refusal| reason(&update.name, &refusal))));
+        }
+        report
+    }
+
+    pub(super) fn audit(&self, entry: AuditEntry) -> AuditEntry {
+        let spell = |sha: Option<Sha>| sha.unwrap_or(Sha::ZERO_SHA1).to_string();
+        let describe = |(update, reason): &(&RefUpdate, Option<String>)| {
+            let mut described = json!({"ref": update.name, "before": spell(update.old), "after": spell(update.new)});
+            if let Some(reason) = reason {
+                described["error"] = reason.as_str().into();
+            }
+            described
+        };
+        let refs: Value = self.refs.iter().map(describe).collect();
+        AuditEntry { status: self.status, body: json!({"refs": refs}), ..entry }
+    }
+
+    pub(super) fn encode(&self, with_status: bool, side_band: bool) -> Vec<u8> {
+        let mut status = Vec::new();
+        if with_status {
+            packet::write(
+                &mut status,
+                if self.unpacked { "unpack ok\n" } else { "unpack index-pack failed\n" },
+            );
+            for (RefUpdate { name, .. }, reason) in &self.refs {
+                let line = reason.as_ref().map_or_else(
+                    || format!("ok {name}\n"),
+                    |reason| format!("ng {name} {reason}\n"),
+                );
+                packet::write(&mut status, line);
+            }
+            status.extend(packet::FLUSH);
+        }
+        if !side_band {
+            return status;
+        }
+        let mut out = Vec::new();
+        packet::write_band(&mut out, Band::Message, self.message.as_bytes());
+        packet::write_band(&mut out, Band::Data, &status);
+        out.extend(packet::FLUSH);
+        out
+    }
+}
+
+/// What git shows in brackets after `[remote rejected]`.
+fn reason(name: &str, refusal: &RefRefusal) -> String {
+    match refusal {
+        RefRefusal::BadName(_) => "funny refname".to_owned(),
+        RefRefusal::Hidden => "deny updating a hidden ref".to_owned(),
+        RefRefusal::Stale { .. } => format!("cannot lock ref '{name}': {refusal}"),
+        RefRefusal::Clash(other) => {
+            format!("cannot lock ref '{name}': '{other}' exists; cannot create '{name}'")
+        }
+        RefRefusal::MissingObject => "missing necessary objects".to_owned(),
+        RefRefusal::NotACommit => format!("cannot write a non-commit object to branch '{name}'"),
+        RefRefusal::DefaultBranch => format!("refusing to delete the current branch: {name}"),
+        RefRefusal::Atomic => "atomic transaction failed".to_owned(),
+    }
+}
+
+/// GitHub's note under the push of a new branch.
+fn invitation(world: &World, repo: RepoId, update: &RefUpdate) -> Option<String> {
+    let is_new = update.old.is_none() && update.new.is_some();
+    let branch = update
+        .branch()
+        .filter(|branch| is_new && *branch != world[repo].settings.default_branch)?;
+    let url = format!("https://github.com/{}/pull/new/{branch}", world.full_name(repo));
+    Some(format!("\nCreate a pull request for '{branch}' on GitHub by visiting:\n     {url}\n\n"))
+}
