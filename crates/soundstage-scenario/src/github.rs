@@ -1,5 +1,6 @@
 //! The `github` block, with its variables filled in.
 
+use indexmap::IndexMap;
 use soundstage_core::position::{Position, Spanned};
 use soundstage_core::problem::Problem;
 use soundstage_core::template::JsonTemplate;
@@ -33,7 +34,7 @@ pub(crate) fn fill(
             Ok(Node { at: at.clone(), content: Content::List(items.collect::<Result<_, _>>()?) })
         }
         JsonTemplate::Map(pairs) => {
-            let mut entries = indexmap::IndexMap::new();
+            let mut entries = IndexMap::new();
             for (key, value) in pairs {
                 let name = key.render(variables)?;
                 let value = fill(value, &key.at, variables)?;

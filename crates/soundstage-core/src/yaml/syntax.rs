@@ -40,7 +40,7 @@ pub(super) fn explain(
         "`*name` needs an earlier `&name`; put quotes around text that starts with `*`"
     } else if error.contains("escape") || error.contains("hexadecimal") {
         "a backslash is special between double quotes: use single quotes"
-    } else if error.contains("quoted scalar") {
+    } else if error.contains("quoted scalar") && !error.contains("trailing") {
         "close the quotes, and indent any further lines of the text"
     } else if error.contains("flow") {
         "close each { and [, and put quotes around text in them that holds , { } [ or ]"

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, HashSet};
 
+use indexmap::IndexMap;
 use soundstage_core::position::Spanned;
 use soundstage_core::problem::{Problem, suggest};
 use soundstage_core::template::Template;
@@ -28,22 +29,25 @@ pub(crate) fn cases(
 ) -> Vec<Case> {
     let mut checker = Checker::new(source, options);
     let mut written = HashSet::new();
-    let mut made = HashSet::new();
-    let mut cases = Vec::new();
+    let mut kept = IndexMap::new();
     for row in &scenario.rows {
         let mut values = checker.row_values(row);
-        if !written.insert(identity(&values)) {
-            checker.duplicate_row(row, &values);
-        }
+        let as_written = identity(&values);
         for (name, value) in options.vars.iter() {
             if values.get(name).is_some() {
                 values.set(name, value.clone());
             }
         }
-        if made.insert(identity(&values)) {
-            cases.push(checker.case(scenario, row, &values));
+        // Of rows that `--var` makes equal, the one that had those values has the `requires` and `na` that fit them.
+        let key = identity(&values);
+        if key == as_written || !kept.contains_key(&key) {
+            kept.insert(key, (row, values.clone()));
+        }
+        if !written.insert(as_written) {
+            checker.duplicate_row(row, &values);
         }
     }
+    let cases = kept.values().map(|(row, values)| checker.case(scenario, row, values)).collect();
     problems.extend(checker.problems);
     cases
 }

@@ -1,6 +1,6 @@
 //! Checks the files that steps name: prompts and guides.
 
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use soundstage_core::guide;
 use soundstage_core::position::{Position, Spanned};
@@ -73,7 +73,7 @@ impl Checker<'_> {
         Some(self.source.file.parent()?.join(path))
     }
 
-    fn read(&mut self, kind: &str, file: &std::path::Path, named_at: &Position) -> Option<String> {
+    fn read(&mut self, kind: &str, file: &Path, named_at: &Position) -> Option<String> {
         let place = |mut problem: Problem| {
             problem.at.get_or_insert_with(|| named_at.clone());
             problem

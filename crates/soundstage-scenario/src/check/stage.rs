@@ -73,10 +73,16 @@ impl Checker<'_> {
                 self.give(&mut given, &service.name, suffix, Time::Stage, &service.at);
             }
         }
+        let assign = |scope: &mut Scope, name: &Spanned<String>, value| {
+            // The caller's value, if there is one, wins.
+            if !scenario.pass_env.iter().any(|passed| passed.value == name.value) {
+                scope.assign(&name.value, value);
+            }
+        };
         // The users' names may come from `env`, which may in turn use their tokens: so it is read twice.
         let mut scope = self.scope_before_env(scenario, &given, vars, applies);
         let env = || scenario.env.iter().filter(|(name, _)| vars.get(&name.value).is_none());
-        env().for_each(|(name, value)| scope.assign(&name.value, value));
+        env().for_each(|(name, value)| assign(&mut scope, name, value));
         let names = Names::of(&scenario.github, &scope);
         for user in names.users.iter().flatten() {
             self.give(&mut given, &user.value, "TOKEN", Time::World, &user.at);
@@ -84,7 +90,7 @@ impl Checker<'_> {
         let mut scope = self.scope_before_env(scenario, &given, vars, applies);
         for (name, value) in env() {
             self.json(value, &scope, Time::World);
-            scope.assign(&name.value, value);
+            assign(&mut scope, name, value);
         }
         given.insert("SCENARIO_DIR".to_owned(), Time::Load);
         let stage =
@@ -126,8 +132,11 @@ impl Checker<'_> {
         let passed = scenario.pass_env.iter().map(|name| name.value.as_str());
         let early = REPLACEABLE.into_iter().chain(passed).map(|name| (name, Time::Stage));
         // A row that is `na` need not give all that the other rows do.
-        let cells = scenario.rows.iter().take_while(|_| !applies).flat_map(|row| &row.cells);
-        let others = cells.map(|(name, ..)| (name.value.as_str(), Time::Given));
+        let others = scenario
+            .matrix_keys
+            .iter()
+            .take_while(|_| !applies)
+            .map(|name| (name.as_str(), Time::Given));
         for (name, time) in
             early.chain(others).chain(given.iter().map(|(name, time)| (name.as_str(), *time)))
         {
@@ -166,9 +175,6 @@ impl Checker<'_> {
     /// Checks the text that is filled in before GitHub starts.
     fn texts_early(&mut self, scenario: &Scenario, stage: &Stage) {
         let scope = &stage.scope;
-        if let Some(timeout) = &scenario.timeout {
-            self.text_at(&timeout.text, scope, Time::Workspace);
-        }
         for text in &scenario.allow {
             let host = self.text_at(text, scope, Time::Workspace).unwrap_or_default();
             if host.contains(['/', ' ']) {

@@ -56,14 +56,12 @@ impl<'a, 'c> Walk<'a, 'c> {
             self.since(since);
         }
         self.declare_id(step);
-        let mut scope = outer.clone();
-        self.checker.assign(&step.env, &mut scope);
-        self.checker.setting(step.timeout.as_ref(), &scope, None);
-        self.checker.setting(step.within.as_ref(), &scope, None);
         if let Action::Phase(phase) = &step.action {
-            self.phase(step, phase, &scope);
+            self.phase(step, phase, outer);
         } else {
-            self.common(step, &scope);
+            let mut scope = outer.clone();
+            self.enter(step, &mut scope);
+            self.checker.setting(step.timeout.as_ref(), &scope, None);
             self.action(&step.action, &scope);
             self.expect(step, &scope);
             self.captures(&step.capture, &mut scope, is_audit(step));
@@ -94,8 +92,10 @@ impl<'a, 'c> Walk<'a, 'c> {
         }
     }
 
-    /// The keys that, on a phase, also see its row.
-    fn common(&mut self, step: &Step, scope: &Scope) {
+    /// Adds a step's `env` to the scope, and checks the keys that a phase reads anew for each row.
+    fn enter(&mut self, step: &Step, scope: &mut Scope) {
+        self.checker.setting(step.only.as_ref(), scope, None);
+        self.checker.assign(&step.env, scope);
         if let Some(name) = &step.name {
             self.checker.variables(name, &step.at, scope, Time::World);
         }
@@ -112,16 +112,17 @@ impl<'a, 'c> Walk<'a, 'c> {
             );
         }
         self.checker.texts(step.actor.iter().chain(&step.cwd), scope);
-        self.checker.setting(step.only.as_ref(), scope, None);
+        self.checker.setting(step.within.as_ref(), scope, None);
     }
 
     fn phase(&mut self, step: &Step, phase: &'a Phase, outer: &Scope) {
+        self.checker.setting(step.timeout.as_ref(), outer, None);
         let once = [Vec::new()];
         for row in if phase.each.is_empty() { &once[..] } else { &phase.each } {
             let mut scope = outer.clone();
             self.checker.assign(row, &mut scope);
+            self.enter(step, &mut scope);
             self.checker.variables(&phase.name, &step.at, &scope, Time::World);
-            self.common(step, &scope);
             for inner in &phase.steps {
                 self.step(inner, &mut scope);
             }
@@ -157,7 +158,9 @@ impl<'a, 'c> Walk<'a, 'c> {
                 "write it as in `GET /repos/acme/app`",
             );
         }
-        if !method.contains(UNKNOWN) && !METHODS.contains(&method) {
+        if !method.contains(UNKNOWN)
+            && !METHODS.iter().any(|known| known.eq_ignore_ascii_case(method))
+        {
             self.checker.refuse(
                 at,
                 format!("unknown HTTP method `{method}`"),

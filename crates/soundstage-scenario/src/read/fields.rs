@@ -98,12 +98,22 @@ impl<'a> Field<'a> {
             }
             is_understood = false;
             let is_reserved = yaml::is_reserved(shape.name, field.key);
-            if is_reserved || !is_foreign {
-                self.note(yaml::unknown_key(shape.name, &entry.key, &known));
-            }
+            let problem = yaml::unknown_key(shape.name, &entry.key, &known);
             let meant = nearest(field.key, known.iter().copied()).filter(|key| {
-                !is_reserved && self.node.get(key).is_none() && found.get(key).is_none()
+                !is_reserved
+                    && !field.node.is_null()
+                    && self.node.get(key).is_none()
+                    && found.get(key).is_none()
             });
+            // `{contains: a, b}` has a key `b` with no value.
+            let follows_comma = field.node.is_null()
+                && !field.key.contains(':')
+                && found.iter().any(|other| other.node.at.line == field.key_at.line);
+            if follows_comma {
+                self.note(problem.hint("a comma ends a value inside { }: put the text in quotes"));
+            } else if is_reserved || !is_foreign {
+                self.note(problem);
+            }
             found.fields.extend(meant.map(|key| Field { key, ..field }));
         }
         for group in shape.needs {

@@ -2,6 +2,7 @@
 
 use std::cell::RefCell;
 
+use indexmap::IndexSet;
 use serde_json::Value;
 use soundstage_core::duration::Period;
 use soundstage_core::position::Spanned;
@@ -27,6 +28,8 @@ pub(crate) struct Scenario {
     pub(crate) conditions: Conditions,
     /// At least one.
     pub(crate) rows: Vec<Row>,
+    /// The variables that any row gives.
+    pub(crate) matrix_keys: IndexSet<String>,
     pub(crate) env: Vec<(Spanned<String>, JsonTemplate)>,
     pub(crate) pass_env: Vec<Spanned<String>>,
     pub(crate) allow: Vec<Text>,
@@ -71,7 +74,7 @@ impl Conditions {
         true
     }
 
-    /// Whether they can keep a case from running.
+    /// Whether there is nothing in them to keep a case from running.
     pub(crate) fn is_empty(&self) -> bool {
         self.commands.is_empty() && self.env.is_empty() && self.os.is_empty() && self.na.is_none()
     }
@@ -111,6 +114,11 @@ fn top_level(root: Field<'_>) -> Scenario {
         tags: fields.all("tags", Field::templates),
         level: fields.read("level", Field::template),
         conditions,
+        matrix_keys: rows
+            .iter()
+            .flat_map(|row| &row.cells)
+            .map(|(name, ..)| name.value.clone())
+            .collect(),
         rows,
         env: fields.all("env", |field| {
             field.entries().filter_map(|entry| Some((entry.name()?, entry.variable()))).collect()

@@ -1,5 +1,6 @@
 //! A prompt's `script`.
 
+use soundstage_core::position::Spanned;
 use soundstage_core::script::{ScriptAction, ScriptItem};
 
 use super::expect::captures;
@@ -13,12 +14,7 @@ pub(super) fn script(field: Field<'_>) -> Vec<ScriptItem> {
 fn item(field: Field<'_>) -> ScriptItem {
     let fields = field.fields(&SCRIPT_ITEM);
     let at = field.node.at.clone();
-    let blank = || {
-        ScriptAction::Shell(soundstage_core::position::Spanned {
-            value: String::new(),
-            at: at.clone(),
-        })
-    };
+    let blank = || ScriptAction::Shell(Spanned { value: String::new(), at: at.clone() });
     let action = fields.one_of(SCRIPT_ACTIONS).and_then(action).unwrap_or_else(blank);
     ScriptItem { at, action, capture: fields.all("capture", captures) }
 }

@@ -22,9 +22,6 @@ pub struct Seed {
 }
 
 impl Seed {
-    /// Keys of the world that are reserved, and refused because the local GitHub does not support them.
-    pub const UNSUPPORTED_KEYS: &[&str] = &["apps", "attachments", "rate_limit"];
-
     /// The users' logins, never empty. The first is the default actor.
     pub fn users(&self) -> Vec<&str> {
         if self.users.is_empty() {
@@ -75,9 +72,6 @@ pub struct RepoSeed {
 }
 
 impl RepoSeed {
-    /// Keys of a repository that are reserved, and refused because the local GitHub does not support them.
-    pub const UNSUPPORTED_KEYS: &[&str] = &["secrets", "workflows"];
-
     /// The default branch's name.
     pub fn default_branch(&self) -> &str {
         self.default_branch.as_deref().unwrap_or("main")

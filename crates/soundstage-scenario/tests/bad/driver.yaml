@@ -1,0 +1,2 @@
+agent: {model: large, args: --verbose}
+steps: [{prompt: Hello, script: [{say: Hello}]}]

@@ -1,0 +1,4 @@
+matrix:
+  - {A: 1, B: x}
+  - {B: x, A: '1'}
+steps: [{run: ls}]

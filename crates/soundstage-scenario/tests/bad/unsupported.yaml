@@ -1,0 +1,14 @@
+repeat: 3
+agent: {max_turns: 2}
+github:
+  apps: {}
+  repos: {acme/app: {secrets: {A: b}}}
+services: {bot: {run: serve, quiet: 1s}}
+steps:
+  - workflow: ci.yml
+    inputs: {a: b}
+  - api: GET https://example.com/
+    expect: {judge: Is it polite?}
+  - prompt: Hello
+    until: 'true'
+    script: [{tool: a.b, args: {}}]

@@ -1,0 +1,5 @@
+steps:
+  - run: ls
+    name: a
+    run: pwd
+  - run: ! grep x y

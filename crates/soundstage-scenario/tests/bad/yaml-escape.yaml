@@ -1,0 +1,3 @@
+steps:
+  - run: ls
+    expect: {matches: "\d+"}

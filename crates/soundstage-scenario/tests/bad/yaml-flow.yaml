@@ -1,0 +1,3 @@
+steps:
+  - api: POST /user/repos
+    body: {name: ${UNIQUE}}

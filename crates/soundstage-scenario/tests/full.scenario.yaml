@@ -1,0 +1,70 @@
+# Every key of the format, in a file that is valid.
+x-quick: &quick {timeout: 5s, only: local}
+name: Café ${AGENT}
+description: Uses every key.
+tags: smoke
+level: 1.10
+requires: {commands: [git], env: CI, os: [linux, darwin]}
+matrix:
+  - {AGENT: builtin, COPIES: 2}
+  - {AGENT: elsewhere, na: It has no driver}
+env: {TITLE: 'Run ${UNIQUE}', AUTH: 'token ${MALLORY_TOKEN}'}
+pass_env: API_KEY
+network: {allow: example.com}
+github:
+  users: [octocat, mallory]
+  repos:
+    acme/app:
+      private: true
+      files: {run.sh: 'echo ${HOME} $${X}', version: 1.10, .gitkeep: ''}
+      labels: bug
+      issues: [{title: 007, body: '${TITLE}', times: '${COPIES}'}]
+    acme/bare:
+  tolerate: [repos/list-tags]
+workspace: acme/app
+services:
+  my-bot:
+    run: serve --port "${MY_BOT_PORT:?}"
+    env: {GH_TOKEN: '${MALLORY_TOKEN}'}
+    ready: {http: 'http://127.0.0.1:${MY_BOT_PORT}/'}
+    version: serve --version
+  db: {run: db, port: 5432, ready: {tcp: '${DB_PORT}'}}
+  queue: {run: queue, ready: {log: ^listening}}
+agent: {driver: '${AGENT}', model: small, args: [--quiet]}
+timeout: 2m
+steps:
+  - <<: *quick
+    run: true
+    id: start
+    name: First
+    as: mallory
+    env: {MODE: fast}
+    unchanged: run.sh
+    expect: {exit: 0, equals: '', stderr: {equals: a, contains: 403, lacks: [no], matches: a+, jq: .}}
+  - prompt: {file: '${WORKSPACE}/prompt.md'}
+    session: second
+    script:
+      - shell: date
+        capture: {DAY: {matches: '\d+'}}
+      - write: {path: day, text: '${DAY}'}
+      - follow: {file: '${WORKSPACE}/guide.md', until: Next, skip: sudo}
+      - say: Done.
+  - phase: Row ${N}
+    each: [{N: 1}, {N: 2}]
+    env: {LABEL: 'row ${N}'}
+    if: $N > 0
+    steps:
+      - api: POST /repos/${REPO}/issues
+        body: {title: '${LABEL}', milestone: '${N}', version: 1.10, draft: false}
+        within: 1s
+        expect: {status: 2xx, contains: a, lacks: b, matches: c}
+        capture: {ISSUE: {jq: .number}}
+invariants:
+  - file: notes/${ISSUE}
+    ref: main
+    repo: acme/bare
+    expect: {exists: false}
+teardown:
+  - audit: {since: start}
+    expect: {jq: 'any(.operation == "git/push")'}
+  - {run: ls, cwd: docs}
