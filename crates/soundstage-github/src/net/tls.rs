@@ -54,7 +54,10 @@ fn new_authority() -> Result<Authority, rcgen::Error> {
     CertifiedIssuer::self_signed(params, KeyPair::generate()?)
 }
 
-#[expect(deprecated, reason = "ring lacks post-quantum key exchange, which traffic on loopback does not need")]
+#[expect(
+    deprecated,
+    reason = "ring lacks post-quantum key exchange, which traffic on loopback does not need"
+)]
 fn new_acceptor(authority: &Authority) -> io::Result<TlsAcceptor> {
     let mut params = params("github.com", HOSTS).map_err(io::Error::other)?;
     // OpenSSL's strict mode, the default from Python 3.13, wants both key identifiers; these two settings write them.

@@ -1,0 +1,10 @@
+//! The local GitHub, tested from outside.
+
+#![expect(clippy::unwrap_used, reason = "a helper that cannot do its job should fail the test")]
+
+mod api;
+mod coverage;
+mod harness;
+mod proxy;
+mod rest;
+mod support;

@@ -1,0 +1,59 @@
+use serde_json::json;
+
+use crate::support::{GitHub, column, covers};
+
+covers! {
+    history_is_filtered: ["repos/list-commits"],
+    a_commit_comes_in_several_forms: ["repos/get-commit"],
+    branches_are_compared: ["repos/compare-commits-with-basehead"],
+}
+
+/// `fix/a` and `main` each have one commit that the other lacks.
+fn start() -> GitHub {
+    let branches = json!({"fix/a": {"files": {"a.txt": "a\n"}, "message": "Add a"}});
+    let github = GitHub::start(json!({
+        "users": ["octocat", "mallory"],
+        "repos": {"acme/app": {"branches": branches, "collaborators": {"mallory": "write"}}},
+    }));
+    github
+        .user("mallory")
+        .put("/repos/acme/app/contents/b.txt", json!({"message": "Add b", "content": "Ygo="}))
+        .is(201);
+    github
+}
+
+fn history_is_filtered() {
+    let github = start();
+    let list = |query: &str| github.get(&format!("/repos/acme/app/commits?{query}"));
+    assert_eq!(column(&list("").ok(), "author/login"), json!(["mallory", "octocat"]));
+    assert_eq!(column(&list("author=mallory").ok(), "author/login"), json!(["mallory"]));
+    assert_eq!(column(&list("sha=fix/a&path=a.txt").ok(), "commit/message"), json!(["Add a"]));
+    assert_eq!(list("until=2001-01-01").ok(), json!([]));
+    list("sha=nope").is(404);
+}
+
+fn a_commit_comes_in_several_forms() {
+    let github = start();
+    let path = "/repos/acme/app/commits/fix/a";
+    let commit = github.get(path).ok();
+    assert_eq!(commit["stats"], json!({"total": 1, "additions": 1, "deletions": 0}));
+    assert_eq!(commit["files"][0]["patch"], "@@ -0,0 +1 @@\n+a");
+    let form = |form: &str| {
+        github.with("accept", &format!("application/vnd.github.v3.{form}")).get(path).text()
+    };
+    assert_eq!(form("sha"), commit["sha"]);
+    assert!(form("diff").starts_with("diff --git a/a.txt b/a.txt\n"));
+    assert!(form("patch").contains("Subject: [PATCH] Add a\n"));
+    github.get("/repos/acme/app/commits/nope").fails(422, "No commit found for SHA: nope");
+}
+
+fn branches_are_compared() {
+    let github = start();
+    let comparison = github.get("/repos/acme/app/compare/main...fix/a").ok();
+    assert_eq!(comparison["status"], "diverged");
+    assert_eq!([&comparison["ahead_by"], &comparison["behind_by"]], [1, 1]);
+    assert_eq!(column(&comparison["files"], "filename"), json!(["a.txt"]));
+    assert_eq!(github.get("/repos/acme/app/compare/main...acme:main").ok()["status"], "identical");
+    assert_eq!(github.get("/repos/acme/app/compare/main~1...main").ok()["status"], "ahead");
+    github.get("/repos/acme/app/compare/main...nope").is(404);
+}

@@ -1,0 +1,24 @@
+//! The REST API, a module for each resource.
+
+mod accounts;
+mod comments;
+mod commits;
+mod contents;
+mod issues;
+mod labels;
+mod pulls;
+mod refs;
+mod repos;
+
+/// The operations that each module declares with `covers!`.
+pub(crate) const COVERED: &[&[&str]] = &[
+    accounts::COVERED,
+    comments::COVERED,
+    commits::COVERED,
+    contents::COVERED,
+    issues::COVERED,
+    labels::COVERED,
+    pulls::COVERED,
+    refs::COVERED,
+    repos::COVERED,
+];

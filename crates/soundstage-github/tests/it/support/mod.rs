@@ -1,0 +1,11 @@
+//! What every test needs: a running server, a checked REST client, and the real git and gh.
+
+pub(crate) mod claims;
+mod client;
+mod github;
+mod openapi;
+mod shell;
+
+pub(crate) use claims::covers;
+pub(crate) use client::{Reply, column};
+pub(crate) use github::GitHub;

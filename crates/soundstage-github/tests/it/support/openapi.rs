@@ -1,0 +1,136 @@
+//! Checks responses against GitHub's OpenAPI description.
+
+use std::collections::HashMap;
+use std::sync::{Arc, LazyLock};
+
+use jsonschema::Validator;
+use parking_lot::Mutex;
+use serde_json::{Map, Value, json};
+use soundstage_github::harness::Operation;
+
+use super::Reply;
+use super::shell::tools;
+
+/// Members that GitHub sends as `null` though its description forbids it, under `/components/schemas/`.
+const ALSO_NULLABLE: &[&str] = &[
+    "pull-request-simple/properties/labels/items/properties/description",
+    "pull-request-simple/properties/head/properties/repo",
+    "pull-request/properties/head/properties/repo",
+];
+
+static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| {
+    let path = tools().join("npm/node_modules/@octokit/openapi/generated/api.github.com.json");
+    let text = std::fs::read_to_string(&path)
+        .unwrap_or_else(|error| panic!("{}: {error}; scripts/test installs it", path.display()));
+    let mut description: Value = serde_json::from_str(&text).unwrap();
+    for member in ALSO_NULLABLE {
+        description.pointer_mut(&format!("/components/schemas/{member}")).unwrap()["nullable"] =
+            true.into();
+    }
+    description
+});
+
+/// By the schema's text, so that operations with one schema share the work of compiling it.
+static VALIDATORS: LazyLock<Mutex<HashMap<String, Arc<Validator>>>> = LazyLock::new(Mutex::default);
+
+/// Panics unless `reply` is one that GitHub's description allows for `operation`.
+pub(super) fn check(operation: &Operation, accept: &str, reply: &Reply) {
+    let (id, status) = (operation.id, reply.status);
+    let responses = &DESCRIPTION["paths"][operation.path.replace('*', "")]
+        [operation.method.to_lowercase()]["responses"];
+    let response = follow(&responses[status.to_string()]);
+    assert!(
+        !response.is_null() || status >= 300,
+        "GitHub does not document status {status} for {id}"
+    );
+
+    let content = &response["content"];
+    let documented = &content.get(accept).unwrap_or(&content["application/json"])["schema"];
+    let schema = if status >= 400 {
+        // The description lists few of an operation's errors, and mixes up the two shapes of a 422.
+        let named = |name: &str| json!({"$ref": format!("#/components/schemas/{name}")});
+        let mut shapes = vec![named("validation-error"), named("validation-error-simple")];
+        shapes.extend(Some(documented.clone()).filter(|schema| !schema.is_null()));
+        json!({"anyOf": shapes, "required": ["message"]})
+    } else if documented.is_null() || !reply.header("x-github-media-type").ends_with("json") {
+        return;
+    } else if operation.id == "git/get-ref" && reply.json.is_array() {
+        // The undocumented `git/refs/PREFIX` lists the matches when none is exact.
+        json!({"items": documented})
+    } else {
+        documented.clone()
+    };
+    let validator = VALIDATORS
+        .lock()
+        .entry(schema.to_string())
+        .or_insert_with(|| Arc::new(compile(schema)))
+        .clone();
+    let faults: Vec<_> = validator
+        .iter_errors(&reply.json)
+        .map(|fault| format!("{}: {fault}", fault.instance_path()))
+        .collect();
+    assert!(
+        faults.is_empty(),
+        "the {status} of {id} breaks GitHub's description:\n{}",
+        faults.join("\n")
+    );
+}
+
+fn follow(value: &Value) -> &Value {
+    value["$ref"].as_str().map_or(value, |target| DESCRIPTION.pointer(&target[1..]).unwrap())
+}
+
+fn compile(mut schema: Value) -> Validator {
+    let mut needed = Map::new();
+    translate(&mut schema, &mut needed);
+    jsonschema::draft4::options()
+        .should_validate_formats(true)
+        // GitHub sends an empty string for a URL that was cleared, and leaves templates in some.
+        .with_format("uri", |text: &str| {
+            text.is_empty() || (text.contains(':') && !text.contains(' '))
+        })
+        .with_format("email", |_: &str| true)
+        .build(&json!({"allOf": [schema], "definitions": needed}))
+        .unwrap()
+}
+
+/// Rewrites OpenAPI 3.0 as JSON Schema, and gathers in `needed` the schemas that it refers to.
+fn translate(schema: &mut Value, needed: &mut Map<String, Value>) {
+    let Some(keywords) = schema.as_object_mut() else { return };
+    if let Some(target) = keywords.get_mut("$ref") {
+        let name = target.as_str().unwrap().rsplit('/').next().unwrap().to_owned();
+        *target = format!("#/definitions/{name}").into();
+        if !needed.contains_key(&name) {
+            needed.insert(name.clone(), Value::Null);
+            let mut definition = DESCRIPTION["components"]["schemas"][&name].clone();
+            translate(&mut definition, needed);
+            needed.insert(name, definition);
+        }
+    }
+    // The description's alternatives overlap, so GitHub's own answers match several.
+    if let Some(alternatives) = keywords.remove("oneOf") {
+        keywords.insert("anyOf".to_owned(), alternatives);
+    }
+    for (keyword, value) in keywords.iter_mut() {
+        match (keyword.as_str(), value) {
+            ("properties", Value::Object(members)) => {
+                members.values_mut().for_each(|each| translate(each, needed))
+            }
+            ("allOf" | "anyOf", Value::Array(parts)) => {
+                parts.iter_mut().for_each(|each| translate(each, needed))
+            }
+            ("items" | "additionalProperties", inner) => translate(inner, needed),
+            _ => {}
+        }
+    }
+    if keywords.remove("nullable") == Some(Value::Bool(true)) {
+        let composed = ["$ref", "allOf", "anyOf", "enum"]
+            .iter()
+            .any(|keyword| keywords.contains_key(*keyword));
+        match keywords.get_mut("type") {
+            // A list of types gives a better message than alternatives do.
+            Some(kind) if !composed => *kind = json!([kind, "null"]),
+            _ => *schema = json!({"anyOf": [{"type": "null"}, schema]}),
+        }
+    }
+}
