@@ -60,7 +60,9 @@ impl<'a> Keeper<'a> {
 
     /// Reaps and forwards signals until the work is over, [`END`] arrives or `lifeline` hangs up.
     pub(crate) fn keep(mut self, lifeline: Option<BorrowedFd<'_>>) -> ! {
-        if let Ok(signals) = Signals::catch() {
+        // The pipe must stay open to the end: a handler that wrote to a closed one would raise SIGPIPE for ever.
+        let mut signals = Signals::catch();
+        if let Ok(signals) = &mut signals {
             self.watch(signals, lifeline);
         }
         self.kill_all();
@@ -69,7 +71,7 @@ impl<'a> Keeper<'a> {
         unsafe { libc::_exit(exit.code()) }
     }
 
-    fn watch(&mut self, mut signals: Signals, lifeline: Option<BorrowedFd<'_>>) {
+    fn watch(&mut self, signals: &mut Signals, lifeline: Option<BorrowedFd<'_>>) {
         loop {
             while let Some(signal) = signals.next_order() {
                 if signal == END {
@@ -80,7 +82,7 @@ impl<'a> Keeper<'a> {
             }
             let others = self.reap() || self.has_group();
             let over = self.status.is_some() && !(others && self.report.is_some());
-            if over || wait_for_news(&signals, lifeline) == Lifeline::Cut {
+            if over || wait_for_news(signals, lifeline) == Lifeline::Cut {
                 return;
             }
         }
