@@ -27,6 +27,7 @@ pub fn parse(file: &Path, text: &str, problems: &mut Vec<Problem>) -> Option<Nod
     let mut builder = Builder {
         file: file.into(),
         text,
+        lines: text.lines().collect(),
         parser: Parser::new_from_str(text),
         anchors: HashMap::new(),
         size: 0,
@@ -44,6 +45,7 @@ pub fn parse(file: &Path, text: &str, problems: &mut Vec<Problem>) -> Option<Nod
 struct Builder<'a> {
     file: Arc<Path>,
     text: &'a str,
+    lines: Vec<&'a str>,
     parser: Parser<'a, StrInput<'a>>,
     /// Each anchor's value, with its size.
     anchors: HashMap<usize, (Node, usize)>,
@@ -90,7 +92,7 @@ impl<'a> Builder<'a> {
             }
             Some(Err(error)) => {
                 let at = self.position(*error.marker());
-                Err(syntax::explain(error.info(), at, self.text, &self.open, self.line))
+                Err(syntax::explain(error.info(), at, &self.lines, &self.open, self.line))
             }
             None => Ok((Event::StreamEnd, Span::default())),
         }
@@ -100,13 +102,23 @@ impl<'a> Builder<'a> {
         Position { file: self.file.clone(), line: marker.line().max(1), column: marker.col() + 1 }
     }
 
+    /// The parser places a block of text at its `|` or `>`, but its lines count from the one below.
+    fn line_below(&self, at: Position) -> Position {
+        let below = self.lines.get(at.line).copied().unwrap_or_default();
+        let indentation = below.len() - below.trim_start_matches(' ').len();
+        Position { line: at.line + 1, column: indentation + 1, ..at }
+    }
+
     fn node(&mut self, event: Event<'a>, span: Span) -> Result<Node, Problem> {
-        let at = self.position(span.start);
+        let mut at = self.position(span.start);
         let size_before = self.size;
         self.grow(size_of::<Entry>(), &at)?;
         let (content, anchor, tag) = match event {
             Event::Scalar(text, style, anchor, tag) => {
                 self.grow(text.len(), &at)?;
+                if matches!(style, ScalarStyle::Literal | ScalarStyle::Folded) && !text.is_empty() {
+                    at = self.line_below(at);
+                }
                 let plain = style == ScalarStyle::Plain;
                 (Content::Scalar(Scalar { text: text.into_owned(), plain }), anchor, tag)
             }

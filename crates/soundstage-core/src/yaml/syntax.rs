@@ -7,11 +7,10 @@ use crate::problem::Problem;
 pub(super) fn explain(
     error: &str,
     mut at: Position,
-    text: &str,
+    lines: &[&str],
     open: &[Position],
     last_line: usize,
 ) -> Problem {
-    let lines: Vec<&str> = text.lines().collect();
     let line_of = |at: &Position| lines.get(at.line - 1).copied().unwrap_or_default();
     at.line = at.line.min(lines.len().max(1));
     let bracket = open
