@@ -4,6 +4,7 @@
 
 mod api;
 mod coverage;
+mod git;
 mod harness;
 mod proxy;
 mod rest;

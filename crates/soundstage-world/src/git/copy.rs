@@ -23,8 +23,8 @@ impl Git {
         let boundary: Vec<_> = boundary.lines().filter(copied).collect();
         if !boundary.is_empty() {
             fs::write(self.path().join("shallow"), boundary.join("\n") + "\n")?;
-            // libgit2 reads the boundary when it opens a repository.
-            self.repo = Repository::open_bare(self.path())?;
+            // libgit2 reads the boundary when it opens a repository, and `open_bare` skips that step.
+            self.repo = Repository::open(self.path())?;
         }
         Ok(())
     }

@@ -9,3 +9,4 @@ mod shell;
 pub(crate) use claims::covers;
 pub(crate) use client::{Reply, column};
 pub(crate) use github::GitHub;
+pub(crate) use shell::{Ran, Shell};
