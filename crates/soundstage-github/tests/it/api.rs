@@ -1,5 +1,8 @@
 //! What all REST routes share: authentication, headers, paging and bad input.
 
+use std::io::{Read, Write};
+use std::net::TcpStream;
+
 use base64::prelude::*;
 use serde_json::{Value, json};
 use soundstage_github::harness::served_operations;
@@ -123,7 +126,20 @@ fn a_bad_body_is_refused_in_githubs_words() {
     create(r#"{"title": "t", "body": 1}"#).fails(422, "For 'properties/body', 1 is not a string.");
     create(r#"{"title": "t", "labels": "a"}"#)
         .fails(422, "For 'properties/labels', \"a\" is not an array.");
-    github.with("content-length", "999999999").send("POST", "/repos/acme/app/issues", "x").is(413);
+}
+
+#[test]
+fn a_huge_body_is_refused_unread() {
+    let github = start();
+    let mut stream = TcpStream::connect(github.address).unwrap();
+    stream
+        .write_all(
+            b"POST /user/repos HTTP/1.1\r\nhost: localhost\r\ncontent-length: 999999999\r\n\r\n",
+        )
+        .unwrap();
+    let mut status_line = [0; 12];
+    stream.read_exact(&mut status_line).unwrap();
+    assert_eq!(&status_line, b"HTTP/1.1 413");
 }
 
 #[test]

@@ -105,7 +105,8 @@ fn files_are_read_and_cloned_without_a_trace() {
     let shell = github.shell("octocat");
     github.server.clone_into("acme/app", &shell.dir).unwrap();
     assert_eq!(shell.git(&["remote", "get-url", "origin"]).ok(), "https://github.com/acme/app.git");
-    assert_eq!(shell.git(&["status", "--short"]).ok(), "");
+    shell.write("b.txt", "b");
+    assert_eq!(shell.git(&["status", "--short"]).ok(), "?? b.txt");
     assert_eq!(github.server.last_seq(), 0);
 }
 

@@ -61,14 +61,8 @@ fn gh_reaches_the_api_as_its_user() {
     let github = GitHub::start(json!({"users": ["octocat", "mallory"]}));
     let user = github.shell("mallory").gh(&["api", "user"]).json();
     assert_eq!(user["url"], "https://api.github.com/users/mallory");
-    assert!(
-        github
-            .shell("mallory")
-            .terminal()
-            .gh(&["api", "user"])
-            .ok()
-            .contains("\n  \"login\": \"mallory\"")
-    );
+    let table = ["api", "user", "--template", "{{tablerow .login .type}}"];
+    assert_eq!(github.shell("mallory").terminal().gh(&table).ok(), "mallory  User");
     github.anonymous_shell().gh(&["api", "user"]).fails("GH_TOKEN");
 }
 

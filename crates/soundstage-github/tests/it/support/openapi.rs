@@ -134,3 +134,19 @@ fn translate(schema: &mut Value, needed: &mut Map<String, Value>) {
         }
     }
 }
+
+#[test]
+#[should_panic(expected = "/user/login: null is not of type")]
+fn a_response_that_breaks_the_description_fails_the_test() {
+    let github = super::GitHub::start(
+        json!({"repos": {"acme/app": {"branches": {"a": {"files": {"a": ""}}}}}}),
+    );
+    let mut reply =
+        github.post("/repos/acme/app/pulls", json!({"title": "t", "head": "a", "base": "main"}));
+    reply.json["user"]["login"] = Value::Null;
+    check(
+        soundstage_github::harness::operation_at("POST", "/repos/acme/app/pulls").unwrap(),
+        "",
+        &reply,
+    );
+}
