@@ -12,6 +12,7 @@ mod names;
 #[cfg(target_os = "linux")]
 mod namespace;
 mod port;
+mod private_tmp;
 mod pump;
 mod sandbox;
 mod scratch;
@@ -30,6 +31,7 @@ pub use exit::Exit;
 pub use isolation::{Isolation, IsolationError, UnknownIsolation};
 pub use limit::{Limit, Stop};
 pub use port::{Port, free_port, port_is_taken};
+pub use private_tmp::private_tmp;
 pub use sandbox::Sandbox;
 pub use scratch::Scratch;
 pub use tail::tail;

@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::net::{Ipv4Addr, TcpListener, UdpSocket};
 use std::os::fd::AsRawFd;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use nix::errno::Errno;
 use nix::mount::{MsFlags, mount};
@@ -15,6 +16,9 @@ use crate::isolation::Step;
 use crate::{IsolationError, names};
 
 const NONE: Option<&str> = None;
+
+/// Whether this process has a mount namespace of its own.
+static ENTERED: AtomicBool = AtomicBool::new(false);
 
 /// Enters a user namespace if one is needed, and makes the next child PID 1 of a new namespace.
 pub(crate) fn prepare() -> Result<(), IsolationError> {
@@ -29,6 +33,15 @@ pub(crate) fn furnish(hosts: &[&str], folder: &Path) -> Result<TcpListener, Isol
     enter_mount_namespace().and_then(|()| enter_network_namespace()).map_err(explain)?;
     names::take_over(hosts, folder)?;
     TcpListener::bind((Ipv4Addr::LOCALHOST, 443)).step("listen on port 443")
+}
+
+/// Guards a later mount: made by root outside a namespace, it would change the whole machine.
+pub(crate) fn check_entered() -> io::Result<()> {
+    if ENTERED.load(Ordering::Relaxed) {
+        Ok(())
+    } else {
+        Err(io::Error::other("it needs namespace isolation"))
+    }
 }
 
 /// Shows `source`, with the mounts below it, at `target`.
@@ -63,6 +76,7 @@ fn enter_mount_namespace() -> Result<(), IsolationError> {
     // Under systemd mounts are shared, and ours would appear on the host.
     mount(NONE, "/", NONE, MsFlags::MS_REC | MsFlags::MS_PRIVATE, NONE)
         .step("make the mounts private")?;
+    ENTERED.store(true, Ordering::Relaxed);
     let flags = MsFlags::MS_NOSUID | MsFlags::MS_NODEV | MsFlags::MS_NOEXEC;
     mount(Some("proc"), "/proc", Some("proc"), flags, NONE).step("mount /proc")
 }

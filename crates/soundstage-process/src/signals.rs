@@ -27,13 +27,14 @@ impl Signals {
             fcntl(end, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
         }
         WRITER.store(writer.into_raw_fd(), Ordering::SeqCst);
-        for signal in FORWARDED.into_iter().chain([END, Signal::SIGCHLD, Signal::SIGPIPE]) {
+        for signal in FORWARDED.into_iter().chain([END, Signal::SIGCHLD]) {
             let action =
                 SigAction::new(SigHandler::SigAction(note), SaFlags::SA_RESTART, SigSet::all());
             // SAFETY: the handler only writes to a pipe, which is async-signal-safe.
             unsafe { sigaction(signal, &action) }?;
         }
-        SigSet::empty().thread_set_mask()?;
+        // A keeper still has work to do when nobody reads its report any more.
+        SigSet::from(Signal::SIGPIPE).thread_set_mask()?;
         Ok(Self(reader))
     }
 
