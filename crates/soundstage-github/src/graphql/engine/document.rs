@@ -1,6 +1,9 @@
 //! Parses and validates a document, and words its faults as GitHub does.
 
+use std::collections::HashMap;
+
 use apollo_compiler::diagnostic::Diagnostic;
+use apollo_compiler::executable::{Selection, SelectionSet};
 use apollo_compiler::parser::{Parser, SourceSpan};
 use apollo_compiler::validation::{DiagnosticData, DiagnosticList, Valid, WithErrors};
 use apollo_compiler::{ExecutableDocument, ast};
@@ -27,10 +30,48 @@ pub(super) fn read(query: &str) -> Result<Valid<ExecutableDocument>, Vec<Value>>
     // A field that does not exist is dropped from the document, and validating the rest would
     // blame its parent for an empty selection and its variables for being unused.
     let document = tree.to_executable(&BARE).map_err(|broken| entries(&broken.errors))?;
+    let mut heights = HashMap::new();
+    let operations = document.operations.iter().map(|operation| &operation.selection_set);
+    let fragments = document.fragments.values().map(|fragment| &fragment.selection_set);
+    if operations
+        .chain(fragments)
+        .any(|set| height(&document, set, NESTING_LIMIT, &mut heights).is_none())
+    {
+        let message = "Fragments are nested too deeply, or contain an infinite loop";
+        return Err(vec![json!({"message": message})]);
+    }
     document.validate(&BARE).or_else(|broken| match entries(&broken.errors) {
         errors if errors.is_empty() => Ok(Valid::assume_valid(broken.partial)),
         errors => Err(errors),
     })
+}
+
+/// How many levels `set` has with its fragments spread; none if that is more than `room`.
+fn height<'a>(
+    document: &'a ExecutableDocument,
+    set: &'a SelectionSet,
+    room: usize,
+    known: &mut HashMap<&'a str, usize>,
+) -> Option<usize> {
+    let room = room.checked_sub(1)?;
+    let mut tallest = 0;
+    for selection in &set.selections {
+        tallest = tallest.max(match selection {
+            Selection::Field(field) => height(document, &field.selection_set, room, known)?,
+            Selection::InlineFragment(inline) => {
+                height(document, &inline.selection_set, room, known)?
+            }
+            Selection::FragmentSpread(spread) => {
+                let Some(fragment) = spread.fragment_def(document) else { continue };
+                let remembered = known.get(fragment.name.as_str()).copied();
+                let levels = remembered
+                    .or_else(|| height(document, &fragment.selection_set, room, known))?;
+                known.insert(&fragment.name, levels);
+                levels
+            }
+        });
+    }
+    (tallest <= room).then_some(tallest + 1)
 }
 
 /// Whether a document that cannot be run asked for a change.

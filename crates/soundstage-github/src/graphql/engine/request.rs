@@ -15,7 +15,7 @@ use super::coercion::{self, Values};
 use super::execution::{Execution, Progress};
 use super::schema::{BARE, DESCRIBED};
 use super::{Output, Registry, document, limits};
-use crate::api::rate::Meter;
+use crate::api::rate::{Meter, Resource};
 use crate::api::serve::Facts;
 
 static IMPLEMENTERS: LazyLock<HashMap<Name, Implementers>> =
@@ -61,6 +61,8 @@ fn run(context: &Context, request: &Value) -> Result<(Value, Vec<Facts>), Vec<Va
 
     let introspection = introspect(query, &document, operation, &variables)?;
     let mut world = context.world.lock();
+    // The server charges the first point, as it does for any request.
+    context.meter.spend(context.actor.account, Resource::Graphql, cost.points() - 1, world.now());
     let mut execution = Execution {
         world: &mut world,
         context,
