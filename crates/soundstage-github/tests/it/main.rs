@@ -4,7 +4,9 @@
 
 mod api;
 mod coverage;
+mod gh;
 mod git;
+mod graphql;
 mod harness;
 mod proxy;
 mod rest;

@@ -7,6 +7,6 @@ mod openapi;
 mod shell;
 
 pub(crate) use claims::covers;
-pub(crate) use client::{Reply, column};
+pub(crate) use client::{Client, Reply, column};
 pub(crate) use github::GitHub;
 pub(crate) use shell::{Ran, Shell};

@@ -1,0 +1,9 @@
+//! The real gh, one module for each of its command groups.
+
+mod api;
+mod issue;
+mod label;
+mod pr;
+mod pr_merge;
+mod repo;
+mod world;

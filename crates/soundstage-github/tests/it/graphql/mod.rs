@@ -1,0 +1,7 @@
+//! The GraphQL API, asked directly.
+
+mod client;
+mod connections;
+mod git;
+mod mutations;
+mod protocol;
