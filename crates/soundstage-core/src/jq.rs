@@ -102,19 +102,12 @@ impl Jq {
     }
 }
 
-fn definitions<'a>() -> impl Iterator<Item = load::parse::Def<&'a str>> {
-    jaq_core::defs()
-        .chain(jaq_std::defs())
-        .chain(jaq_json::defs())
-        .map(|definition| -> load::parse::Def<&'a str> { definition })
+fn definitions() -> impl Iterator<Item = load::parse::Def> {
+    jaq_core::defs().chain(jaq_std::defs()).chain(jaq_json::defs())
 }
 
-fn functions<'a>()
--> impl Iterator<Item = (&'a str, Box<[jaq_core::Bind]>, jaq_core::Native<JustLut<Val>>)> {
-    jaq_core::funs()
-        .chain(jaq_std::funs())
-        .chain(jaq_json::funs())
-        .map(|(name, arguments, function)| -> (&'a str, _, _) { (name, arguments, function) })
+fn functions() -> impl Iterator<Item = jaq_core::native::Fun<JustLut<Val>>> {
+    jaq_core::funs().chain(jaq_std::funs()).chain(jaq_json::funs())
 }
 
 fn syntax_problem(error: Option<&load::Error<&str>>) -> Problem {

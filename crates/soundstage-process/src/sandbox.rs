@@ -27,11 +27,12 @@ pub struct Sandbox {
 }
 
 impl Sandbox {
-    /// Starts `exe` with this process's environment, in a terminal session of its own so that
+    /// Starts `exe` with `env` as its whole environment, in a terminal session of its own so that
     /// Ctrl-C does not reach it. Needs a tokio runtime.
-    pub fn start(exe: &Path, args: &[OsString]) -> io::Result<Self> {
+    pub fn start(exe: &Path, args: &[OsString], env: &[(OsString, OsString)]) -> io::Result<Self> {
         let mut command = Command::new(exe);
-        command.args(args).stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command.args(args).env_clear().envs(env.iter().cloned());
+        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
         // SAFETY: the closure makes system calls only; it neither allocates nor locks.
         unsafe {
             command.pre_exec(|| {

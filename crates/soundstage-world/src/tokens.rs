@@ -47,7 +47,8 @@ impl World {
         let existing = self.tokens().find(matches).map(|token| token.id);
         match existing {
             Some(id) => Ok(&self[id]),
-            None => Ok(self.add_token(random_secret("ghp_")?, account, source, None)),
+            // What `gh auth login` gives. Some programs refuse a classic `ghp_` token on sight.
+            None => Ok(self.add_token(random_secret("gho_")?, account, source, None)),
         }
     }
 

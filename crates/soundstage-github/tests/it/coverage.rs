@@ -30,13 +30,13 @@ fn a_failed_call_covers_nothing() {
 #[test]
 fn the_coverage_page_is_current() {
     let path = Path::new(env!("CARGO_MANIFEST_DIR")).join("../../docs/coverage.md");
-    if std::env::var_os("UPDATE_DOCS").is_some() {
+    if std::env::var_os("UPDATE_EXPECTED").is_some() {
         std::fs::write(&path, page()).unwrap();
     }
     let current = std::fs::read_to_string(&path).unwrap() == page();
     assert!(
         current,
-        "docs/coverage.md is stale; run `UPDATE_DOCS=1 cargo test -p soundstage-github coverage`"
+        "docs/coverage.md is stale; run `UPDATE_EXPECTED=1 cargo test -p soundstage-github coverage`"
     );
 }
 
@@ -48,7 +48,7 @@ fn page() -> String {
     let mut page = format!(
         "# REST coverage
 
-<!-- Generated from the route declarations: UPDATE_DOCS=1 cargo test -p soundstage-github coverage -->
+<!-- Generated from the route declarations: UPDATE_EXPECTED=1 cargo test -p soundstage-github coverage -->
 
 The local GitHub serves {served} of the {all} operations in GitHub's OpenAPI description.
 

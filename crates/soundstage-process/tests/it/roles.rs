@@ -27,7 +27,9 @@ pub(crate) fn play() -> Option<ExitCode> {
         "case" | "attached" | "private-tmp" => return Some(case(role, mode, folder, script)),
         "parent" => runtime().block_on(async {
             let exe = std::env::current_exe().unwrap();
-            let mut case = Sandbox::start(&exe, &arguments("case", mode, folder, script)).unwrap();
+            let env: Vec<_> = std::env::vars_os().collect();
+            let mut case =
+                Sandbox::start(&exe, &arguments("case", mode, folder, script), &env).unwrap();
             case.wait().await.unwrap();
         }),
         "command" => {

@@ -68,7 +68,12 @@ impl Stage {
 
     pub(crate) fn sandbox(&self, role: &str, script: &str) -> Sandbox {
         let args = roles::arguments(role, self.mode, self.folder(), script);
-        Sandbox::start(&std::env::current_exe().unwrap(), &args).unwrap()
+        Sandbox::start(
+            &std::env::current_exe().unwrap(),
+            &args,
+            &std::env::vars_os().collect::<Vec<_>>(),
+        )
+        .unwrap()
     }
 
     /// Runs a role in a sandbox to its end, and gives its exit with all that it printed.
