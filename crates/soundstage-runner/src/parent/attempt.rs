@@ -1,0 +1,153 @@
+//! One attempt at a case, from claiming its scratch folder to removing it.
+
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::Instant;
+use std::{env, fs, io};
+
+use soundstage_core::event::{CaseEvent, Event, Outcome, Status, StepResult, Version};
+use soundstage_core::mask::Masker;
+use soundstage_core::variables::Variables;
+use soundstage_process::{Isolation, Scratch, base_env};
+use soundstage_report::OutDir;
+use soundstage_scenario::Case;
+use tokio::sync::mpsc::UnboundedSender;
+use tokio_util::sync::CancellationToken;
+
+use super::worker_process::WorkerProcess;
+use super::{evidence, outside};
+use crate::protocol::{Folders, Job, Order, Report, random_word};
+
+/// What all the attempts of a run have in common.
+pub(super) struct Shared {
+    pub(super) isolation: Isolation,
+    pub(super) keep: bool,
+    pub(super) cache: PathBuf,
+    pub(super) out: Arc<OutDir>,
+    pub(super) masker: Masker,
+    pub(super) events: UnboundedSender<Event>,
+    /// Asks cases to end and tear down.
+    pub(super) interrupt: CancellationToken,
+    /// Ends them with no teardown.
+    pub(super) abort: CancellationToken,
+}
+
+impl Shared {
+    /// Everything that a case says passes through here, so this is where it is masked.
+    pub(super) fn tell(&self, index: usize, report: Report) {
+        let mask = |text: String| self.masker.text(&text);
+        let event = match report {
+            Report::Version(version) => {
+                Event::Version(Version { version: version.version.map(mask), ..version })
+            }
+            Report::Case(event) => Event::Case(
+                index,
+                match event {
+                    CaseEvent::Started => CaseEvent::Started,
+                    CaseEvent::Doing(what) => CaseEvent::Doing(mask(what)),
+                    CaseEvent::Step(step) => CaseEvent::Step(StepResult {
+                        name: mask(step.name),
+                        message: step.message.map(mask),
+                        phases: step.phases.into_iter().map(mask).collect(),
+                        ..step
+                    }),
+                    CaseEvent::Ended(outcome) => {
+                        CaseEvent::Ended(Outcome { reason: outcome.reason.map(mask), ..outcome })
+                    }
+                },
+            ),
+        };
+        drop(self.events.send(event));
+    }
+}
+
+/// The caller's values for a case's `pass_env`.
+pub(super) fn passed_variables(case: &Case) -> Variables {
+    case.pass_env
+        .iter()
+        .filter_map(|name| Some((name, env::var_os(name)?.to_string_lossy().into_owned())))
+        .collect()
+}
+
+pub(super) async fn attempt(index: usize, case: Case, shared: &Arc<Shared>) -> Outcome {
+    shared.tell(index, Report::Case(CaseEvent::Started));
+    let started = Instant::now();
+    let outcome = in_scratch(index, case, shared).await;
+    let outcome = outcome.unwrap_or_else(|cause| error(format!("cannot set up the case: {cause}")));
+    Outcome { duration_ms: started.elapsed().as_millis() as u64, ..outcome }
+}
+
+async fn in_scratch(index: usize, case: Case, shared: &Arc<Shared>) -> io::Result<Outcome> {
+    let scratch = Scratch::claim()?;
+    let folders = Folders::new(scratch.path());
+    for folder in [&folders.home, &folders.tmp, &folders.evidence] {
+        fs::create_dir(folder)?;
+    }
+    let id = shared.masker.text(&case.id);
+    let outcome = play(index, case, &folders, shared).await?;
+    let shared = Arc::clone(shared);
+    let clear_up = move || {
+        let mut outcome = match evidence::file(&folders.evidence, &shared.out, &id, &shared.masker)
+        {
+            Ok(evidence) => Outcome { evidence, ..outcome },
+            Err(cause) if outcome.status == Status::Pass => {
+                error(format!("cannot write the evidence: {cause}"))
+            }
+            Err(cause) => Outcome {
+                reason: outcome
+                    .reason
+                    .map(|why| format!("{why}\ncannot write the evidence: {cause}")),
+                ..outcome
+            },
+        };
+        if shared.keep && outcome.status != Status::Pass && !shared.interrupt.is_cancelled() {
+            outcome.kept = Some(scratch.keep()?);
+        }
+        Ok(outcome)
+    };
+    tokio::task::spawn_blocking(clear_up).await?
+}
+
+async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> io::Result<Outcome> {
+    let password = random_word();
+    let needs_way_out = shared.isolation == Isolation::Namespace && !case.allow.is_empty();
+    let _way_out =
+        needs_way_out.then(|| outside::serve(&folders.outside, &password)).transpose()?;
+    let job = Job {
+        base_env: base_env(&folders.home, &folders.tmp),
+        passed: passed_variables(&case),
+        cache: shared.cache.clone(),
+        keep: shared.keep,
+        password,
+        case,
+    };
+    let mut worker =
+        WorkerProcess::start(shared.isolation, &folders.root, &Order::Play(Box::new(job))).await?;
+    let mut outcome = None;
+    let mut interrupted = false;
+    loop {
+        tokio::select! {
+            report = worker.report() => match report {
+                Some(Report::Case(CaseEvent::Ended(ended))) => outcome = Some(ended),
+                Some(report) => shared.tell(index, report),
+                None => break,
+            },
+            () = shared.interrupt.cancelled(), if !interrupted => {
+                interrupted = true;
+                worker.interrupt().await;
+            }
+            () = shared.abort.cancelled() => {
+                worker.kill().await;
+                return Ok(outcome.unwrap_or_else(|| error("interrupted, and stopped before teardown had ended".to_owned())));
+            }
+        }
+    }
+    let complaint = worker.finish().await.err();
+    Ok(outcome.unwrap_or_else(|| {
+        error(complaint.unwrap_or_else(|| "the case ended without a result".to_owned()))
+    }))
+}
+
+fn error(reason: String) -> Outcome {
+    Outcome::new(Status::Error, Some(reason))
+}

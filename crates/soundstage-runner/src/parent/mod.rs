@@ -1,0 +1,10 @@
+//! The side of a run that stays outside the isolation.
+
+mod attempt;
+mod evidence;
+pub(crate) mod isolation;
+mod machine;
+mod outside;
+mod requires;
+pub(crate) mod schedule;
+mod worker_process;

@@ -1,0 +1,35 @@
+//! The reasons not to start a case.
+
+use std::env;
+
+use soundstage_core::event::{Outcome, Status};
+use soundstage_process::which;
+use soundstage_scenario::Case;
+
+/// The outcome of a case that does not apply, or that needs what this machine lacks.
+pub(super) fn excuse(case: &Case) -> Option<Outcome> {
+    if let Some(reason) = &case.na {
+        return Some(Outcome::new(Status::Na, Some(reason.clone())));
+    }
+    let requires = &case.requires;
+    let path = env::var_os("PATH").unwrap_or_default();
+    let systems = requires
+        .os
+        .iter()
+        .filter(|systems| !systems.iter().any(|system| system == env::consts::OS))
+        .map(|systems| {
+            format!("it needs {}, and this is {}", systems.join(" or "), env::consts::OS)
+        });
+    let commands = requires
+        .commands
+        .iter()
+        .filter(|command| which(command, &path).is_none())
+        .map(|command| format!("the command `{command}` is not on PATH"));
+    let variables = requires
+        .env
+        .iter()
+        .filter(|name| env::var_os(name).is_none_or(|value| value.is_empty()))
+        .map(|name| format!("the variable {name} is not set"));
+    let unmet: Vec<String> = systems.chain(commands).chain(variables).collect();
+    (!unmet.is_empty()).then(|| Outcome::new(Status::Skip, Some(unmet.join("; "))))
+}

@@ -1,0 +1,108 @@
+//! Who gets which token.
+//!
+//! A user has a token for each source, so that the audit trail can tell a step's call from an agent's or a service's.
+//! The case's variables hold the steps' tokens, which are exchanged on the way to anyone else.
+
+use std::path::PathBuf;
+
+use soundstage_core::audit::Source;
+use soundstage_core::failure::Failure;
+use soundstage_core::problem::suggest;
+use soundstage_core::variables::{Variables, as_text, given_name};
+use soundstage_github::harness::Server;
+
+use super::stage::cannot;
+
+pub(super) struct Credentials {
+    github: Server,
+    /// Where git's configuration files go.
+    folder: PathBuf,
+    /// Each user's login and token for steps. The first is the default actor.
+    users: Vec<(String, String)>,
+}
+
+impl Credentials {
+    pub(super) fn new(github: &Server, logins: &[&str], folder: PathBuf) -> Result<Self, Failure> {
+        let token = |login: &&str| {
+            Ok((
+                (*login).to_owned(),
+                github.token(login, Source::Step).map_err(cannot("make a token"))?,
+            ))
+        };
+        Ok(Self {
+            github: github.clone(),
+            folder,
+            users: logins.iter().map(token).collect::<Result<_, Failure>>()?,
+        })
+    }
+
+    pub(super) fn default_user(&self) -> &str {
+        self.users.first().map_or("", |(login, _)| login)
+    }
+
+    /// A user's login, as the world spells it, and token.
+    pub(super) fn user(&self, login: &str) -> Result<(&str, &str), Failure> {
+        let found = self.users.iter().find(|(known, _)| known.eq_ignore_ascii_case(login));
+        found.map(|(login, token)| (login.as_str(), token.as_str())).ok_or_else(|| {
+            let hint = suggest(login, self.users.iter().map(|(login, _)| login.as_str()));
+            Failure::setup(format!("unknown user `{login}`: {hint}"))
+        })
+    }
+
+    /// `GH_TOKEN`, `GITHUB_TOKEN` and each `<USER>_TOKEN`.
+    pub(super) fn variables(&self) -> Variables {
+        let users =
+            self.users.iter().map(|(login, token)| (given_name(login, "TOKEN"), token.as_str()));
+        let actor = self.users.first().into_iter();
+        let actor = actor.flat_map(|(_, token)| {
+            ["GH_TOKEN", "GITHUB_TOKEN"].map(|name| (name.to_owned(), token.as_str()))
+        });
+        users.chain(actor).collect()
+    }
+
+    /// The variables that an agent or a service may see. One that holds a token is left out, unless the token is the
+    /// `actor`'s or the variable is among those `named` for this holder.
+    pub(super) fn hand_over(
+        &self,
+        variables: &Variables,
+        named: &Variables,
+        actor: Option<&str>,
+        source: Source,
+    ) -> Result<Variables, Failure> {
+        let mut handed = Variables::default();
+        for (name, value) in variables.iter() {
+            let mut text = as_text(value).into_owned();
+            let held: Vec<_> =
+                self.users.iter().filter(|(_, token)| text.contains(token)).collect();
+            if held.is_empty() {
+                handed.set(name, value.clone());
+            } else if named.get(name).is_some()
+                || held.iter().all(|(login, _)| Some(login.as_str()) == actor)
+            {
+                for (login, token) in held {
+                    text = text.replace(
+                        token,
+                        &self.github.token(login, source).map_err(cannot("make a token"))?,
+                    );
+                }
+                handed.set(name, text);
+            }
+        }
+        Ok(handed)
+    }
+
+    /// The first user whose token these variables hold.
+    pub(super) fn owner(&self, variables: &Variables) -> Option<&str> {
+        let held = |token: &str| variables.texts().any(|(_, text)| text.contains(token));
+        self.users.iter().find(|(_, token)| held(token)).map(|(login, _)| login.as_str())
+    }
+
+    /// The variables that make gh and git act as a user.
+    pub(super) fn sign_in(
+        &self,
+        login: &str,
+        source: Source,
+    ) -> Result<Vec<(String, String)>, Failure> {
+        self.github.user_env(&self.folder, login, source).map_err(cannot("configure git"))
+    }
+}

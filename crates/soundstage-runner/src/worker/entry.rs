@@ -1,0 +1,74 @@
+//! Where a worker starts, and how it talks to the parent.
+
+use std::error::Error;
+use std::io::{self, Write};
+use std::path::Path;
+use std::{env, process, thread};
+
+use soundstage_core::event::CaseEvent;
+use soundstage_github::harness::HOSTS;
+use soundstage_process::{Isolation, enter};
+use tokio_util::sync::CancellationToken;
+
+use super::lifecycle;
+use crate::protocol::{Folders, Order, Report, WORKER};
+use crate::signals::Endings;
+
+/// If this process was started to play a case, plays it and exits. Call it before any thread is started.
+pub fn work_if_asked() {
+    let args: Vec<_> = env::args_os().skip(1).collect();
+    if let [first, isolation, scratch] = args.as_slice()
+        && first == WORKER
+    {
+        if let Err(error) = work(&isolation.to_string_lossy(), Path::new(scratch)) {
+            drop(writeln!(io::stderr(), "{error}"));
+            process::exit(1);
+        }
+        process::exit(0);
+    }
+}
+
+fn work(isolation: &str, scratch: &Path) -> Result<(), Box<dyn Error>> {
+    let isolation: Isolation = isolation.parse()?;
+    let entered = enter(isolation, HOSTS, scratch)?;
+    let mut line = String::new();
+    io::stdin().read_line(&mut line)?;
+    let Order::Play(job) = serde_json::from_str(&line)? else {
+        return Ok(());
+    };
+    let interrupt = CancellationToken::new();
+    let ordered = interrupt.clone();
+    thread::spawn(move || {
+        drop(io::stdin().read_line(&mut line));
+        ordered.cancel();
+    });
+    let runtime =
+        tokio::runtime::Builder::new_multi_thread().worker_threads(2).enable_all().build()?;
+    let outcome = runtime.block_on(async {
+        // Whatever signals every process of a job reaches us as well as the parent, and teardown must still run.
+        let (mut endings, signalled) = (Endings::listen()?, interrupt.clone());
+        tokio::spawn(async move {
+            endings.next().await;
+            signalled.cancel();
+        });
+        io::Result::Ok(
+            lifecycle::play(&job, Folders::new(scratch), entered.https, &interrupt).await,
+        )
+    })?;
+    report(Report::Case(CaseEvent::Ended(outcome)));
+    // A jq program that never ends still holds a thread.
+    runtime.shutdown_background();
+    Ok(())
+}
+
+/// If the parent has gone, so will this process, so a failure to write is ignored.
+pub(super) fn report(report: Report) {
+    if let Ok(line) = serde_json::to_string(&report) {
+        drop(writeln!(io::stdout(), "{line}"));
+    }
+}
+
+/// Says what the case has turned to.
+pub(super) fn doing(what: impl Into<String>) {
+    report(Report::Case(CaseEvent::Doing(what.into())));
+}

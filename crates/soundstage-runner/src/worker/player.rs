@@ -1,0 +1,299 @@
+//! Walks a list of steps: phases, conditions, retries and results.
+
+use std::fs;
+use std::path::Path;
+use std::time::{Duration, Instant};
+
+use serde_json::Value;
+use soundstage_core::audit::Source;
+use soundstage_core::event::{CaseEvent, Section, Status, StepResult};
+use soundstage_core::failure::{Failure, Kind};
+use soundstage_core::matchers::run_jq;
+use soundstage_core::variables::Variables;
+use soundstage_process::Stop;
+use soundstage_scenario::{Action, Assignments, Mode, Phase, Step};
+
+use super::entry::{doing, report};
+use super::judge::judge;
+use super::label::{phase_name, step_name};
+use super::scope::{Deadline, Scope};
+use super::services::Services;
+use super::stage::{Stage, cannot};
+use super::steps::action::{Context, perform};
+use crate::protocol::Report;
+
+const FIRST_PAUSE: Duration = Duration::from_millis(20);
+const LONGEST_PAUSE: Duration = Duration::from_millis(500);
+
+pub(super) struct Player<'a> {
+    stage: &'a mut Stage,
+    /// The services whose death ends a step.
+    services: &'a mut Services,
+    performed_any: bool,
+}
+
+/// What becomes of a step before it runs.
+enum Admission {
+    Run,
+    Skip(String),
+}
+
+impl<'a> Player<'a> {
+    pub(super) fn new(stage: &'a mut Stage, services: &'a mut Services) -> Self {
+        Self { stage, services, performed_any: false }
+    }
+
+    pub(super) fn performed_any(&self) -> bool {
+        self.performed_any
+    }
+
+    /// Returns the first failure. Invariants and teardown go on past it.
+    pub(super) async fn steps(&mut self, steps: &[Step], scope: &Scope) -> Result<(), Failure> {
+        let mut result = Ok(());
+        for step in steps {
+            if let Some(id) = &step.id {
+                self.stage.marks.insert(id.clone(), self.stage.github.last_seq());
+            }
+            result = result.and(match &step.action {
+                Action::Phase(phase) => self.phase(step, phase, scope).await,
+                _ => self.step(step, scope.clone()).await,
+            });
+            if must_stop(&result, scope) {
+                break;
+            }
+        }
+        result
+    }
+
+    async fn phase(&mut self, step: &Step, phase: &Phase, outer: &Scope) -> Result<(), Failure> {
+        let mut outer = outer.clone();
+        match step
+            .timeout
+            .as_ref()
+            .map(|timeout| timeout.resolve(&outer.variables(self.stage)))
+            .transpose()
+        {
+            Ok(Some(timeout)) => {
+                outer.deadline = outer.deadline.narrowed(timeout, "the phase's timeout")
+            }
+            Ok(None) => {}
+            Err(problem) => return conclude(self.blank_result(step, &outer), Err(problem.into())),
+        }
+        let once = [Assignments::new()];
+        let mut result = Ok(());
+        for row in if phase.each.is_empty() { &once[..] } else { &phase.each } {
+            result = result.and(self.row(step, phase, row, outer.clone()).await);
+            if must_stop(&result, &outer) {
+                break;
+            }
+        }
+        result
+    }
+
+    /// A phase has a result of its own only when its steps do not get to run.
+    async fn row(
+        &mut self,
+        step: &Step,
+        phase: &Phase,
+        row: &Assignments,
+        mut scope: Scope,
+    ) -> Result<(), Failure> {
+        let row = match scope.assign(row, self.stage) {
+            Ok(row) => row,
+            Err(failure) => return conclude(self.blank_result(step, &scope), Err(failure)),
+        };
+        let admission = self.admit(step, &mut scope).await;
+        let name = phase_name(step, &scope.variables(self.stage), &row);
+        match admission {
+            Ok(Admission::Run) => {
+                scope.phases.push(name);
+                Box::pin(self.steps(&phase.steps, &scope)).await
+            }
+            not_run => conclude(StepResult { name, ..self.blank_result(step, &scope) }, not_run),
+        }
+    }
+
+    async fn step(&mut self, step: &Step, mut scope: Scope) -> Result<(), Failure> {
+        let admission = self.admit(step, &mut scope).await.map_err(|failure| failure.at(&step.at));
+        let mut result = self.blank_result(step, &scope);
+        if !matches!(admission, Ok(Admission::Run)) {
+            return conclude(result, admission);
+        }
+        doing(result.to_string());
+        self.performed_any = true;
+        self.stage.steps_begun += 1;
+        let folder = format!("steps/{:02}", self.stage.steps_begun);
+        let evidence = self.stage.folders.evidence.join(&folder);
+        let (started, refused) = (Instant::now(), self.stage.github.refused_hosts().len());
+
+        let mut outcome = tokio::select! {
+            biased;
+            death = self.services.death() => Err(death),
+            outcome = persist(self.stage, step, &scope, &evidence) => outcome,
+        };
+        // A dead service or a gap in the local GitHub is the likelier cause of whatever else went wrong.
+        if let Some(cause) = self.services.new_death().or_else(|| self.stage.new_gap()) {
+            outcome = Err(cause);
+        }
+        if let (Err(failure), Some(hosts @ [_, ..])) =
+            (&mut outcome, self.stage.github.refused_hosts().get(refused..))
+        {
+            failure.message.push_str(&format!(
+                " (the proxy refused {}; see `network.allow`)",
+                hosts.join(", ")
+            ));
+        }
+        result.duration_ms = started.elapsed().as_millis() as u64;
+        let left_evidence = fs::read_dir(&evidence)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .any(|file| file.metadata().is_ok_and(|file| file.len() > 0));
+        result.evidence = left_evidence.then_some(folder);
+        conclude(result, outcome.map(|()| Admission::Run).map_err(|failure| failure.at(&step.at)))
+    }
+
+    /// Fills in the scope for a step, as far as `only` and `if` let it run.
+    async fn admit(&self, step: &Step, scope: &mut Scope) -> Result<Admission, Failure> {
+        if let Some(stop) = scope.deadline.limit.stop() {
+            return Err(scope.deadline.failure(stop, "before this step"));
+        }
+        let only = step
+            .only
+            .as_ref()
+            .map(|only| only.resolve(&scope.variables(self.stage)))
+            .transpose()?;
+        if only == Some(Mode::Live) {
+            return Ok(Admission::Skip("it is only for the real GitHub".to_owned()));
+        }
+        // An `env` that uses what a skipped step would have captured is no fault, if this one is skipped too.
+        let assigned = scope.assign(&step.env, self.stage);
+        if let Some(condition) = &step.condition {
+            let (program, variables) = (condition.clone(), scope.variables(self.stage));
+            let deciding = tokio::task::spawn_blocking(move || {
+                run_jq(&program, &serde_json::to_string(&variables).unwrap_or_default(), &variables)
+            });
+            let values = scope
+                .deadline
+                .bound(deciding, "evaluating `if`")
+                .await?
+                .map_err(cannot("evaluate `if`"))?;
+            let values =
+                values.map_err(|failure| Failure { kind: Kind::Setup, seen: None, ..failure })?;
+            if matches!(values.first(), None | Some(Value::Null | Value::Bool(false))) {
+                return Ok(Admission::Skip(format!("`if: {}` is false", condition.value.0.trim())));
+            }
+        }
+        assigned?;
+        scope.enter(step, self.stage)?;
+        Ok(Admission::Run)
+    }
+
+    fn blank_result(&self, step: &Step, scope: &Scope) -> StepResult {
+        StepResult {
+            name: step_name(step, &scope.variables(self.stage)),
+            status: Status::Pass,
+            kind: None,
+            message: None,
+            section: scope.section,
+            phases: scope.phases.clone(),
+            line: step.at.line,
+            duration_ms: 0,
+            evidence: None,
+        }
+    }
+}
+
+fn must_stop(result: &Result<(), Failure>, scope: &Scope) -> bool {
+    result.is_err() && (scope.section == Section::Steps || scope.deadline.limit.stop().is_some())
+}
+
+/// Reports a step's result.
+fn conclude(mut result: StepResult, outcome: Result<Admission, Failure>) -> Result<(), Failure> {
+    match &outcome {
+        Ok(Admission::Run) => {}
+        Ok(Admission::Skip(reason)) => {
+            (result.status, result.message) = (Status::Skip, Some(reason.clone()))
+        }
+        Err(failure) => {
+            (result.status, result.kind) = (failure.kind.into(), Some(failure.kind));
+            result.message = Some(failure.to_string());
+        }
+    }
+    report(Report::Case(CaseEvent::Step(result)));
+    outcome.map(drop)
+}
+
+/// Performs a step, again and again if it has `within`.
+async fn persist(
+    stage: &mut Stage,
+    step: &Step,
+    scope: &Scope,
+    evidence: &Path,
+) -> Result<(), Failure> {
+    let Some(within) = scope.within else {
+        return try_once(stage, step, scope, &scope.deadline, evidence).await;
+    };
+    let window = scope.deadline.narrowed(within, "the step's `within`");
+    let mut unmet: Option<Failure> = None;
+    let (mut tries, mut pause) = (0, FIRST_PAUSE);
+    let stop = loop {
+        match (try_once(stage, step, scope, &window, evidence).await, window.limit.stop()) {
+            (Err(failure), _) if matches!(failure.kind, Kind::Assertion | Kind::NotFound) => {
+                unmet = Some(failure)
+            }
+            // The try before one that was cut short says more.
+            (Err(failure), Some(stop @ Stop::TimedOut))
+                if failure.kind == Kind::Timeout && unmet.is_some() =>
+            {
+                break stop;
+            }
+            (outcome, _) => return outcome,
+        }
+        tries += 1;
+        tokio::select! {
+            biased;
+            stop = window.limit.reached() => break stop,
+            () = tokio::time::sleep(pause) => pause = (pause * 2).min(LONGEST_PAUSE),
+        }
+    };
+    let cut_short = scope.deadline.failure(stop, &format!("after {tries} tries"));
+    Err(match (unmet, scope.deadline.limit.stop()) {
+        (Some(unmet), None) => Failure {
+            message: format!("{} (still so after {within} and {tries} tries)", unmet.message),
+            ..unmet
+        },
+        (Some(unmet), Some(_)) => Failure {
+            kind: cut_short.kind,
+            message: format!("{}: {}", cut_short.message, unmet.message),
+            ..unmet
+        },
+        (None, _) => cut_short,
+    })
+}
+
+async fn try_once(
+    stage: &mut Stage,
+    step: &Step,
+    scope: &Scope,
+    deadline: &Deadline,
+    evidence: &Path,
+) -> Result<(), Failure> {
+    if evidence.exists() {
+        fs::remove_dir_all(evidence).map_err(cannot("clear the last try's evidence"))?;
+    }
+    fs::create_dir_all(evidence).map_err(cannot("make a folder for the evidence"))?;
+    let variables: Variables = scope.variables(stage);
+    let deadline = &deadline
+        .for_step(step.timeout.as_ref().map(|timeout| timeout.resolve(&variables)).transpose()?);
+    stage.github.set_ambient_source(if matches!(step.action, Action::Prompt(_)) {
+        Source::Agent
+    } else {
+        Source::Step
+    });
+    let context = Context { step, scope, variables: &variables, deadline, evidence };
+    let output = perform(stage, &context).await?;
+    let captured = judge(step, output, variables, deadline).await?;
+    stage.variables.set_all(&captured);
+    Ok(())
+}

@@ -1,0 +1,282 @@
+//! What a case plays on: its GitHub, its folders, its variables and its agent.
+
+use std::collections::HashMap;
+use std::ffi::OsString;
+use std::fmt::Display;
+use std::fs::{self, File};
+use std::io::{self, BufWriter, Write};
+use std::net::{Ipv4Addr, TcpListener};
+use std::path::Path;
+
+use soundstage_agents::{Agent, Setup};
+use soundstage_core::audit::Source;
+use soundstage_core::event::{Role, Version};
+use soundstage_core::failure::Failure;
+use soundstage_core::variables::{Variables, given_name};
+use soundstage_github::harness::{Options, Server};
+use soundstage_process::{Port, free_port};
+
+use super::credentials::Credentials;
+use super::entry::{doing, report};
+use super::scope::Deadline;
+use super::way_out;
+use crate::protocol::{Folders, Job, Report, random_word};
+
+pub(super) type Environment = Vec<(OsString, OsString)>;
+
+pub(super) struct Stage {
+    pub(super) github: Server,
+    pub(super) credentials: Credentials,
+    pub(super) folders: Folders,
+    pub(super) scenario_folder: Box<Path>,
+    /// The repository that the working folder is a clone of.
+    pub(super) repo: Option<String>,
+    /// The given variables, the scenario's, and all that has been captured.
+    pub(super) variables: Variables,
+    pub(super) agent: Option<Agent>,
+    /// For each step id, the last call that came before that step.
+    pub(super) marks: HashMap<String, u64>,
+    /// How many steps have been given a folder of evidence.
+    pub(super) steps_begun: usize,
+    /// What every program gets: the allow-list, and the way to the local GitHub.
+    base_env: Environment,
+    gaps_reported: usize,
+    calls_checked: u64,
+    _ports: Vec<Port>,
+}
+
+/// Turns an error of ours into the failure of the set-up.
+pub(super) fn cannot<E: Display>(what: &str) -> impl Fn(E) -> Failure {
+    move |error| Failure::setup(format!("cannot {what}: {error}"))
+}
+
+impl Stage {
+    /// `https` is the listener on port 443, in namespace mode.
+    pub(super) fn set(
+        job: &Job,
+        folders: Folders,
+        https: Option<TcpListener>,
+    ) -> Result<Self, Failure> {
+        let case = &job.case;
+        let listener =
+            TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(cannot("listen on loopback"))?;
+        let address = listener.local_addr().map_err(cannot("listen on loopback"))?;
+        let mut given = first_variables(job, &folders, &format!("http://{address}"));
+        let ports = give_services_their_places(job, &folders, &mut given)?;
+        let repo = case
+            .workspace
+            .as_ref()
+            .map(|repo| repo.render(&with_env(job, &given).0))
+            .transpose()?;
+        if let Some(repo) = &repo {
+            given.set("REPO", repo.as_str());
+        }
+
+        let (early, _) = with_env(job, &given);
+        let seed = case.seed(&early)?;
+        let allow: Vec<String> =
+            case.allow.iter().map(|host| host.render(&early)).collect::<Result<_, _>>()?;
+        let needs_proxy = https.is_none() || !allow.is_empty();
+        let dial = https.is_some().then(|| way_out::dial(&folders.outside, &job.password));
+        let github = Server::open(&seed, &folders.root.join("github"), Options { allow, dial })
+            .map_err(|error| {
+                Failure::setup(format!("cannot seed the local GitHub: {error}")).at(&case.github.at)
+            })?;
+        github.serve_http(listener).map_err(cannot("start the local GitHub"))?;
+        if let Some(listener) = https {
+            github.serve_https(listener).map_err(cannot("start the local GitHub"))?;
+        }
+        match &repo {
+            Some(repo) => github
+                .clone_into(repo, &folders.workspace)
+                .map_err(cannot("clone the workspace"))?,
+            None => {
+                fs::create_dir(&folders.workspace).map_err(cannot("make the working folder"))?
+            }
+        }
+
+        let clients = folders.root.join("clients");
+        fs::create_dir(&clients).map_err(cannot("configure gh and git"))?;
+        let client_env = github
+            .client_env(&clients, address, needs_proxy)
+            .map_err(cannot("configure gh and git"))?;
+        let mut base_env = job.base_env.clone();
+        base_env.extend(client_env.into_iter().map(|(name, value)| (name.into(), value.into())));
+        let credentials = Credentials::new(&github, &seed.users(), clients)?;
+        given.set_all(&credentials.variables());
+        let (variables, fault) = with_env(job, &given);
+        fault.map_or(Ok(()), Err)?;
+
+        Ok(Self {
+            github,
+            credentials,
+            folders,
+            scenario_folder: case.folder.as_path().into(),
+            repo,
+            variables,
+            agent: None,
+            marks: HashMap::new(),
+            steps_begun: 0,
+            base_env,
+            gaps_reported: 0,
+            calls_checked: 0,
+            _ports: ports,
+        })
+    }
+
+    /// Finds a missing agent before any step runs.
+    pub(super) async fn start_agent(
+        &mut self,
+        job: &Job,
+        deadline: &Deadline,
+    ) -> Result<(), Failure> {
+        let Some(agent) = &job.case.agent else {
+            return Ok(());
+        };
+        doing(format!("checking the agent {}", agent.driver));
+        let folder = self.folders.root.join("agent");
+        fs::create_dir(&folder)
+            .and_then(|()| fs::create_dir_all(&job.cache))
+            .map_err(cannot("make the agent's folders"))?;
+        let variables = self.credentials.hand_over(
+            &self.variables,
+            &Variables::default(),
+            None,
+            Source::Agent,
+        )?;
+        let setup = Setup {
+            driver: agent.driver.clone(),
+            model: agent.model.as_ref().map(|model| model.render(&self.variables)).transpose()?,
+            args: agent
+                .args
+                .iter()
+                .map(|arg| arg.render(&self.variables))
+                .collect::<Result<_, _>>()?,
+            env: self.environment(&variables, None, Source::Agent)?,
+            folder,
+            cache: job.cache.clone(),
+        };
+        let started = Agent::start(setup, &deadline.limit)
+            .await
+            .map_err(|failure| deadline.explain(failure))?;
+        let version = started.version(&deadline.limit).await;
+        report(Report::Version(Version { role: Role::Agent, name: agent.driver.clone(), version }));
+        self.agent = Some(started);
+        Ok(())
+    }
+
+    /// The whole environment of a program. With no `actor` it is signed in as nobody.
+    pub(super) fn environment(
+        &self,
+        variables: &Variables,
+        actor: Option<&str>,
+        source: Source,
+    ) -> Result<Environment, Failure> {
+        let signed_in = actor
+            .map(|login| self.credentials.sign_in(login, source))
+            .transpose()?
+            .unwrap_or_default();
+        let mut environment: indexmap::IndexMap<OsString, OsString> =
+            self.base_env.iter().cloned().collect();
+        environment.extend(signed_in.into_iter().map(|(name, value)| (name.into(), value.into())));
+        environment
+            .extend(variables.texts().map(|(name, text)| (name.into(), text.into_owned().into())));
+        Ok(environment.into_iter().collect())
+    }
+
+    /// The failure of having called something that the local GitHub lacks or broke on, since this was last asked.
+    pub(super) fn new_gap(&mut self) -> Option<Failure> {
+        let calls = self.github.audit(self.calls_checked);
+        self.calls_checked += calls.len() as u64;
+        if let Some(call) = calls.iter().find(|call| call.status == 500) {
+            return Some(Failure::setup(format!(
+                "the local GitHub broke on {} {}",
+                call.method, call.path
+            )));
+        }
+        let gaps = self.github.unimplemented();
+        let new = gaps.get(self.gaps_reported..).filter(|new| !new.is_empty())?.join(", ");
+        self.gaps_reported = gaps.len();
+        Some(Failure::setup(format!(
+            "GitHub has {new}, but the local GitHub does not implement it, so the result cannot be trusted. \
+             If it does not matter here, list it under `github.tolerate`"
+        )))
+    }
+
+    /// All that was called and is lacking, tolerated or not.
+    pub(super) fn gaps(&self) -> Vec<String> {
+        let audited = self.github.audit(0).into_iter().flat_map(|entry| entry.unimplemented);
+        self.github
+            .unimplemented()
+            .into_iter()
+            .chain(audited)
+            .collect::<indexmap::IndexSet<_>>()
+            .into_iter()
+            .collect()
+    }
+
+    pub(super) fn write_evidence(&self) -> Result<(), Failure> {
+        let write = || -> io::Result<()> {
+            let mut file = BufWriter::new(File::create(self.folders.evidence.join("audit.jsonl"))?);
+            for entry in self.github.audit(0) {
+                serde_json::to_writer(&mut file, &entry)?;
+                writeln!(file)?;
+            }
+            file.flush()
+        };
+        write().map_err(cannot("write the audit trail"))
+    }
+}
+
+fn first_variables(job: &Job, folders: &Folders, api: &str) -> Variables {
+    let inherited = job
+        .base_env
+        .iter()
+        .filter(|(name, _)| name == "PATH" || name == "HOME" || name == "TMPDIR");
+    let mut given: Variables =
+        inherited.map(|(name, value)| (name.to_string_lossy(), value.to_string_lossy())).collect();
+    given.set("SCENARIO_DIR", job.case.folder.to_string_lossy());
+    given.set("WORKSPACE", folders.workspace.to_string_lossy());
+    given.set("UNIQUE", random_word());
+    // GitHub's times are whole seconds, and this one is compared with them as text.
+    given.set("STARTED_AT", format!("{:.0}", jiff::Timestamp::now()));
+    given.set("GITHUB_API_URL", api);
+    given.set("GITHUB_GRAPHQL_URL", format!("{api}/graphql"));
+    given.set_all(&job.passed);
+    given.set_all(&job.case.vars);
+    given
+}
+
+/// Sets each `<SERVICE>_PORT` and `<SERVICE>_DIR`, and returns the claims on the free ports.
+fn give_services_their_places(
+    job: &Job,
+    folders: &Folders,
+    given: &mut Variables,
+) -> Result<Vec<Port>, Failure> {
+    let mut claims = Vec::new();
+    for service in &job.case.services {
+        let port = match &service.port {
+            Some(port) => port.resolve(&with_env(job, given).0)?.get(),
+            None => claims.push_mut(free_port().map_err(cannot("find a free port"))?).number(),
+        };
+        let folder = folders.root.join("services").join(&service.name);
+        fs::create_dir_all(&folder).map_err(cannot("make a service's folder"))?;
+        given.set(given_name(&service.name, "PORT"), port);
+        given.set(given_name(&service.name, "DIR"), folder.to_string_lossy());
+    }
+    Ok(claims)
+}
+
+/// `given`, with as much of the scenario's `env` as can be filled in from it, and the first entry that could not be.
+fn with_env(job: &Job, given: &Variables) -> (Variables, Option<Failure>) {
+    let mut variables = given.clone();
+    let mut fault = None;
+    let overridden = |name: &str| job.case.vars.get(name).or(job.passed.get(name)).is_some();
+    for (name, value) in job.case.env.iter().filter(|(name, _)| !overridden(name)) {
+        match value.render(&variables) {
+            Ok(value) => variables.set(name, value),
+            Err(problem) => fault = fault.or(Some(problem.into())),
+        }
+    }
+    (variables, fault)
+}

@@ -1,0 +1,84 @@
+//! Hands a step to the code for its action.
+
+use std::fs;
+use std::path::Path;
+
+use soundstage_core::failure::{Failure, Kind};
+use soundstage_core::variables::Variables;
+use soundstage_scenario::{Action, Step};
+
+use super::{api, audit, file, prompt, run};
+use crate::worker::judge::Output;
+use crate::worker::scope::{Deadline, Scope};
+use crate::worker::stage::{Stage, cannot};
+
+/// The most bytes of an output that can be judged.
+const LARGEST_OUTPUT: u64 = 64 << 20;
+
+/// One try of one step.
+pub(crate) struct Context<'a> {
+    pub(crate) step: &'a Step,
+    pub(crate) scope: &'a Scope,
+    pub(crate) variables: &'a Variables,
+    pub(crate) deadline: &'a Deadline,
+    /// An empty folder.
+    pub(crate) evidence: &'a Path,
+}
+
+/// Each action checks the one expectation that is its own: `exit`, `status` or `exists`.
+pub(crate) async fn perform(stage: &mut Stage, context: &Context<'_>) -> Result<Output, Failure> {
+    match &context.step.action {
+        Action::Run(run) => run::perform(run, stage, context).await,
+        Action::Prompt(prompt) => prompt::perform(prompt, stage, context).await,
+        Action::Api(api) => api::perform(api, stage, context).await,
+        Action::File(file) => file::perform(file, stage, context),
+        Action::Audit { since } => audit::perform(since.as_ref(), stage, context).await,
+        Action::Phase(_) => Err(Failure::setup("a phase has no output")),
+    }
+}
+
+impl Context<'_> {
+    /// Whether anything looks at the step's output.
+    pub(super) fn judges_output(&self) -> bool {
+        !self.step.expect.output.is_empty() || !self.step.capture.is_empty()
+    }
+
+    pub(super) fn save(&self, name: &str, text: &str) -> Result<(), Failure> {
+        fs::write(self.evidence.join(name), text).map_err(cannot("write the evidence"))
+    }
+
+    /// Checks `exit`. `ended` reads like "the command exited with code 1".
+    pub(super) fn check_exit(
+        &self,
+        code: i32,
+        ended: &str,
+        last_words: impl FnOnce() -> String,
+    ) -> Result<(), Failure> {
+        let setting = self.step.expect.exit.as_ref();
+        let wanted =
+            setting.map(|exit| exit.resolve(self.variables)).transpose()?.unwrap_or_default();
+        if code == i32::from(wanted) {
+            return Ok(());
+        }
+        let (kind, note) = if code == 127 {
+            (Kind::NotFound, " (no such command)")
+        } else {
+            (Kind::Assertion, "")
+        };
+        let failure = Failure::new(kind, format!("expected exit code {wanted}, but {ended}{note}"))
+            .seen(&last_words());
+        Err(failure.at(setting.map_or(&self.step.at, |exit| &exit.text.at)))
+    }
+}
+
+/// A file's text, if it is small enough to judge.
+pub(super) fn read_output(file: &Path, subject: &str) -> Result<String, Failure> {
+    let unreadable = |error| Failure::setup(format!("cannot read {subject}: {error}"));
+    if fs::metadata(file).map_err(unreadable)?.len() > LARGEST_OUTPUT {
+        return Err(Failure::setup(format!(
+            "{subject} is too long to judge: the limit is {} MB",
+            LARGEST_OUTPUT >> 20
+        )));
+    }
+    Ok(String::from_utf8_lossy(&fs::read(file).map_err(unreadable)?).into_owned())
+}

@@ -1,0 +1,99 @@
+//! `api`: a call to GitHub by the harness.
+
+use bytes::Bytes;
+use http::{Method, Response, header};
+use serde_json::Value;
+use soundstage_core::failure::Failure;
+use soundstage_scenario::{Api, StatusPattern};
+
+use super::action::Context;
+use crate::worker::judge::Output;
+use crate::worker::stage::{Stage, cannot};
+
+pub(super) async fn perform(
+    api: &Api,
+    stage: &Stage,
+    context: &Context<'_>,
+) -> Result<Output, Failure> {
+    let Context { step, scope, variables, deadline, .. } = *context;
+    let request = api.request.render(variables)?;
+    let (method, path) = parse(&request)
+        .ok_or_else(|| Failure::setup(format!("`{request}` is not METHOD /path")))?;
+    let body = api.body.as_ref().map(|body| body.render(variables)).transpose()?;
+    let call = async |path: &str| {
+        let answer = stage.github.call(&scope.actor, method.clone(), path, body.as_ref());
+        deadline.bound(answer, "waiting for GitHub").await?.map_err(cannot("call GitHub"))
+    };
+
+    let mut response = call(path).await?;
+    let follows = method == Method::GET
+        && !path.split(['?', '&']).skip(1).any(|pair| pair.starts_with("page="));
+    let mut joined: Option<Value> = None;
+    while let Some(next) = next_page(&response).filter(|_| follows) {
+        joined = Some(join(joined, &response)?);
+        response = call(&next).await?;
+    }
+    let text = match joined {
+        Some(_) if response.status().is_success() => join(joined, &response)?.to_string(),
+        _ => String::from_utf8_lossy(response.body()).into_owned(),
+    };
+    context.save("response.txt", &text)?;
+
+    let setting = step.expect.status.as_ref();
+    let wanted = setting
+        .map(|status| status.resolve(variables))
+        .transpose()?
+        .unwrap_or(StatusPattern::Class(2));
+    if !wanted.matches(response.status().as_u16()) {
+        let failure = Failure::assertion(format!(
+            "expected status {wanted}, but GitHub answered {}",
+            response.status()
+        ));
+        return Err(failure.at(setting.map_or(&step.at, |status| &status.text.at)).seen(&text));
+    }
+    // GraphQL refuses inside a 200, which a step with no checks of its own would take for success.
+    let is_graphql = path.ends_with("/graphql") && method == Method::POST;
+    if is_graphql
+        && step.expect.output.is_empty()
+        && serde_json::from_str::<Value>(&text).is_ok_and(|answer| answer.get("errors").is_some())
+    {
+        return Err(Failure::assertion("expected a GraphQL answer with no errors").seen(&text));
+    }
+    Ok(Output::new("the response", text))
+}
+
+fn parse(request: &str) -> Option<(Method, &str)> {
+    let (method, path) = request.trim().split_once(char::is_whitespace)?;
+    let path = Some(path.trim_start()).filter(|path| path.starts_with('/'))?;
+    Some((method.to_ascii_uppercase().parse().ok()?, path))
+}
+
+fn next_page(response: &Response<Bytes>) -> Option<String> {
+    let (before, _) =
+        response.headers().get(header::LINK)?.to_str().ok()?.split_once(r#">; rel="next""#)?;
+    before.rsplit_once('<').map(|(_, url)| url.to_owned())
+}
+
+/// Adds a page to those before it: a list, or the lists inside an object.
+fn join(earlier: Option<Value>, response: &Response<Bytes>) -> Result<Value, Failure> {
+    let page: Value = serde_json::from_slice(response.body())
+        .map_err(cannot("join the pages of the response"))?;
+    Ok(match (earlier, page) {
+        (Some(Value::Array(mut all)), Value::Array(more)) => {
+            all.extend(more);
+            Value::Array(all)
+        }
+        (Some(Value::Object(mut all)), Value::Object(more)) => {
+            for (key, more) in more {
+                // A list that every page repeats, such as a commit's parents, is not the one that is paged.
+                if let (Some(Value::Array(list)), Value::Array(more)) = (all.get_mut(&key), more)
+                    && *list != more
+                {
+                    list.extend(more);
+                }
+            }
+            Value::Object(all)
+        }
+        (_, page) => page,
+    })
+}

@@ -1,0 +1,75 @@
+//! `run`: shell text.
+
+use std::path::{Path, PathBuf};
+
+use soundstage_core::audit::Source;
+use soundstage_core::failure::Failure;
+use soundstage_process::{Command, Exit, tail};
+use soundstage_scenario::Run;
+
+use super::action::{Context, read_output};
+use crate::worker::judge::Output;
+use crate::worker::stage::{Environment, Stage, cannot};
+use crate::worker::unchanged::Snapshot;
+
+const LAST_LINES: usize = 15;
+
+/// Strict bash, running text that is never rewritten.
+pub(crate) fn bash(
+    script: &str,
+    env: Environment,
+    cwd: &Path,
+    stdout: PathBuf,
+    stderr: PathBuf,
+) -> Command {
+    let args = ["--noprofile", "--norc", "-eu", "-o", "pipefail", "-c", "--", script, "bash"];
+    Command {
+        program: "bash".into(),
+        args: args.map(Into::into).into(),
+        env,
+        cwd: cwd.to_owned(),
+        stdout,
+        stderr,
+    }
+}
+
+pub(super) async fn perform(
+    run: &Run,
+    stage: &Stage,
+    context: &Context<'_>,
+) -> Result<Output, Failure> {
+    let Context { scope, variables, deadline, evidence, .. } = *context;
+    if !scope.cwd.is_dir() {
+        return Err(Failure::assertion(format!(
+            "expected to run in {}, but there is no such folder",
+            scope.cwd.display()
+        )));
+    }
+    let before = Snapshot::take(&run.unchanged, &scope.cwd, variables)?;
+    let env = stage.environment(variables, Some(&scope.actor), Source::Step)?;
+    let command = bash(
+        &run.command,
+        env,
+        &scope.cwd,
+        evidence.join("stdout.txt"),
+        evidence.join("stderr.txt"),
+    );
+    let exit = command.run(&deadline.limit).await.map_err(cannot("run bash"))?;
+
+    let last_words = || {
+        let tails = [&command.stdout, &command.stderr].map(|file| tail(file, LAST_LINES));
+        tails.join("\n").trim_start_matches('\n').to_owned()
+    };
+    if let Exit::Stopped(stop) = exit {
+        return Err(deadline.failure(stop, "while the command ran").seen(&last_words()));
+    }
+    context.check_exit(exit.code(), &format!("the command {exit}"), last_words)?;
+    before.check()?;
+    let read =
+        |wanted, file, subject| if wanted { read_output(file, subject) } else { Ok(String::new()) };
+    Ok(Output {
+        subject: "stdout",
+        text: read(context.judges_output(), &command.stdout, "stdout")?,
+        stderr: read(!context.step.expect.stderr.is_empty(), &command.stderr, "stderr")?,
+    })
+}
