@@ -1,0 +1,25 @@
+//! `soundstage check` and `soundstage schema`.
+
+use std::collections::HashSet;
+
+use soundstage_core::problem::Problem;
+use soundstage_core::text::counted;
+
+use crate::arguments::Scenarios;
+use crate::exit::{Exit, say};
+
+pub(crate) fn check(scenarios: &Scenarios) -> Result<Exit, Vec<Problem>> {
+    let cases = scenarios.load()?;
+    let files: HashSet<_> = cases.iter().map(|case| &case.file).collect();
+    say(&format!(
+        "No problems in {} ({}).",
+        counted(files.len(), "scenario"),
+        counted(cases.len(), "case")
+    ));
+    Ok(Exit::Success)
+}
+
+pub(crate) fn schema() -> Result<Exit, Vec<Problem>> {
+    say(&format!("{:#}", soundstage_scenario::schema()));
+    Ok(Exit::Success)
+}

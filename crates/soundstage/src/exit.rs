@@ -1,0 +1,70 @@
+//! Exit codes.
+
+use std::io::{self, Write};
+use std::process::ExitCode;
+
+use soundstage_core::problem::Problem;
+use soundstage_report::Summary;
+
+/// How a command ended.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub(crate) enum Exit {
+    /// At least one case passed, and none failed or errored.
+    Success,
+    /// A case failed.
+    Failed,
+    /// Bad usage or a bad input file. Nothing was started.
+    BadInput,
+    /// No case failed, but one errored, or none ran.
+    Unknown,
+    /// This signal ended the run.
+    Interrupted(u8),
+}
+
+impl Exit {
+    pub(crate) fn of_run(summary: Summary, fail_on_skip: bool) -> Self {
+        if summary.fail > 0 || (fail_on_skip && summary.skip > 0) {
+            Self::Failed
+        } else if summary.error > 0 || summary.pass == 0 {
+            Self::Unknown
+        } else {
+            Self::Success
+        }
+    }
+
+    /// Says what is wrong with the input.
+    pub(crate) fn refuse(problems: &[Problem]) -> Self {
+        let shown: Vec<String> =
+            problems.iter().map(|problem| format!("error: {problem}")).collect();
+        complain(&shown.join("\n\n"));
+        Self::BadInput
+    }
+
+    /// Says what kept a command from finding out.
+    pub(crate) fn give_up(reason: &str) -> Self {
+        complain(&format!("error: {reason}"));
+        Self::Unknown
+    }
+}
+
+/// Writes a line to stderr. A closed pipe is quiet.
+pub(crate) fn complain(text: &str) {
+    drop(writeln!(io::stderr(), "{text}"));
+}
+
+/// Writes a line to stdout. A closed pipe is quiet.
+pub(crate) fn say(text: &str) {
+    drop(writeln!(io::stdout(), "{text}"));
+}
+
+impl From<Exit> for ExitCode {
+    fn from(exit: Exit) -> Self {
+        Self::from(match exit {
+            Exit::Success => 0,
+            Exit::Failed => 1,
+            Exit::BadInput => 2,
+            Exit::Unknown => 3,
+            Exit::Interrupted(signal) => 128 + signal,
+        })
+    }
+}

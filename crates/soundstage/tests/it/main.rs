@@ -1,0 +1,11 @@
+//! Runs the built program as a user would.
+
+mod agents;
+mod command_line;
+mod control_flow;
+mod isolation;
+mod outputs;
+mod services;
+mod signals;
+mod steps;
+mod support;
