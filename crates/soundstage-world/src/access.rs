@@ -54,10 +54,20 @@ pub enum Permission {
     Administration,
     /// Files, commits, refs and merges.
     Contents,
+    /// A user's addresses.
+    EmailAddresses,
+    /// Whom a user follows.
+    Followers,
     /// Issues, with their comments and labels.
     Issues,
+    /// An organisation's members and teams.
+    Members,
     /// The repository's existence and description. Every token may read it.
     Metadata,
+    /// An organisation's settings.
+    OrganizationAdministration,
+    /// A user's profile.
+    Profile,
     /// Pull requests, with their comments and labels.
     PullRequests,
 }
@@ -68,8 +78,13 @@ impl Permission {
         match self {
             Self::Administration => "administration",
             Self::Contents => "contents",
+            Self::EmailAddresses => "email_addresses",
+            Self::Followers => "followers",
             Self::Issues => "issues",
+            Self::Members => "members",
             Self::Metadata => "metadata",
+            Self::OrganizationAdministration => "organization_administration",
+            Self::Profile => "profile",
             Self::PullRequests => "pull_requests",
         }
     }
@@ -177,14 +192,15 @@ impl World {
         granted.or((!repo.settings.private).then_some(Role::Read))
     }
 
-    /// The role that an account holds as the owner, a member of the owning organisation or a collaborator.
+    /// The role that an account holds as the owner, a member of the owning organisation or its teams, or a collaborator.
     pub fn granted_role(&self, account: AccountId, repo: &Repo) -> Option<Role> {
         if repo.owner == account {
             return Some(Role::Admin);
         }
-        let as_member = self[repo.owner].members.get(&account).map(|role| match role {
-            OrgRole::Owner => Role::Admin,
-            OrgRole::Member => Role::Read,
+        let owner = &self[repo.owner];
+        let as_member = owner.members.get(&account).and_then(|role| match role {
+            OrgRole::Owner => Some(Role::Admin),
+            OrgRole::Member => owner.policy.base_role.max(self.role_by_teams(account, repo)),
         });
         as_member.max(repo.collaborators.get(&account).copied())
     }

@@ -1,10 +1,10 @@
 //! Users, organisations and bots.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use jiff::Timestamp;
 
-use crate::{AccountId, Actor, Error, FieldCode, Identity, Result, World, names};
+use crate::{AccountId, Error, FieldCode, Identity, OrgPolicy, Profile, Result, World, names};
 
 const NOREPLY: &str = "@users.noreply.github.com";
 
@@ -19,14 +19,32 @@ pub struct Account {
     pub kind: AccountKind,
     /// An organisation's members; empty for other kinds.
     pub members: BTreeMap<AccountId, OrgRole>,
+    /// The members who show that they belong.
+    pub public_members: BTreeSet<AccountId>,
+    /// What an organisation lets its members do.
+    pub policy: OrgPolicy,
+    /// What it says about itself.
+    pub profile: Profile,
+    /// The addresses that a user added, none of them verified. The primary one is [`Account::email`].
+    pub emails: Vec<String>,
+    /// The accounts that a user follows.
+    pub following: BTreeSet<AccountId>,
     /// When it was made.
     pub created_at: Timestamp,
+    /// When its profile or policy last changed.
+    pub updated_at: Timestamp,
 }
 
 impl Account {
     /// The address that ties commits to this account.
     pub fn email(&self) -> String {
         format!("{}+{}{NOREPLY}", self.id, self.login)
+    }
+
+    /// Whether an address is known to be this account's: [`Account::email`], with or without its `ID+`.
+    pub fn is_verified_email(&self, address: &str) -> bool {
+        let own = [self.email(), format!("{}{NOREPLY}", self.login)];
+        own.iter().any(|own| own.eq_ignore_ascii_case(address))
     }
 }
 
@@ -53,11 +71,15 @@ impl AccountKind {
 }
 
 /// A member's standing in an organisation.
-#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, serde::Serialize, serde::Deserialize,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum OrgRole {
-    /// Reads every repository, and may create new ones.
+    /// Has what the organisation's [`OrgPolicy`] and their teams give.
     Member,
     /// Administers every repository.
+    #[serde(rename = "admin")]
     Owner,
 }
 
@@ -72,13 +94,18 @@ impl World {
             return Err(Error::field("User", "login", FieldCode::AlreadyExists));
         }
         let created_at = self.now();
-        let members = BTreeMap::new();
         let id = self.db.accounts.insert(|id| Account {
             id,
             login: login.into(),
             kind,
-            members,
+            members: BTreeMap::new(),
+            public_members: BTreeSet::new(),
+            policy: OrgPolicy::default(),
+            profile: Profile::default(),
+            emails: Vec::new(),
+            following: BTreeSet::new(),
             created_at,
+            updated_at: created_at,
         });
         self.logins.insert(login.to_ascii_lowercase(), id);
         Ok(id)
@@ -89,26 +116,6 @@ impl World {
         let id = self.create_account(login, AccountKind::Organization)?;
         self.db.accounts[id].members.insert(owner, OrgRole::Owner);
         Ok(id)
-    }
-
-    /// Makes a user a member of an organisation that the actor owns, or changes their standing.
-    pub fn set_member(
-        &mut self,
-        actor: &Actor,
-        org: AccountId,
-        user: AccountId,
-        role: OrgRole,
-    ) -> Result<()> {
-        if self.find(org)?.members.get(&actor.signed_in()?) != Some(&OrgRole::Owner) {
-            return Err(Error::Forbidden(
-                "You must be an admin to add or update an organization membership.".into(),
-            ));
-        }
-        if self.find(user)?.kind != AccountKind::User {
-            return Err(Error::NotFound);
-        }
-        self.db.accounts[org].members.insert(user, role);
-        Ok(())
     }
 
     /// The account with this login, in any case.

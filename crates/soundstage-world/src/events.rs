@@ -44,6 +44,15 @@ pub enum EventKind {
         /// Their role after.
         to: Option<Role>,
     },
+    /// A team was given a role, another role or none.
+    TeamRoleChanged {
+        /// Which.
+        team: crate::TeamId,
+        /// Its role before.
+        from: Option<Role>,
+        /// Its role after.
+        to: Option<Role>,
+    },
     /// A ref was made, moved or deleted, by any means.
     RefUpdated {
         /// The change.

@@ -151,7 +151,10 @@ tables! {
     events: EventId => Event from 100_000_001,
     issues: IssueId => Issue from 10_000_001,
     labels: LabelId => Label from 3_000_001,
+    org_events: OrgEventId => OrgEvent from 700_000_001,
+    org_invitations: OrgInvitationId => OrgInvitation from 705_000_001,
     pulls: PullId => Pull from 20_000_001,
     repos: RepoId => Repo from 2_000_001,
+    teams: TeamId => Team from 710_000_001,
     tokens: TokenId => Token from 1,
 }

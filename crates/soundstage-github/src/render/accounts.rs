@@ -126,7 +126,7 @@ fn identity(account: &Account) -> Json {
     }
 }
 
-fn role_name(role: Option<Role>) -> Json {
+pub(super) fn role_name(role: Option<Role>) -> Json {
     role.map_or_else(|| Json::of(&"none"), |role| Json::of(&role))
 }
 

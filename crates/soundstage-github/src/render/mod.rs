@@ -6,6 +6,7 @@ mod contents;
 mod issues;
 mod pulls;
 mod repos;
+mod teams;
 mod view;
 
 pub(crate) use view::View;

@@ -20,9 +20,6 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(USER, &["email"], |_| ok(""));
     r.uniform(&["Organization"], &["description", "email"], null);
 
-    // Teams.
-    r.uniform(&["Organization"], &["teams"], empty);
-
     // Forks, mirrors and repositories made from a template.
     r.uniform(REPO, &["parent", "templateRepository", "mirrorUrl"], null);
     r.uniform(REPO, &["isFork", "isMirror"], no);

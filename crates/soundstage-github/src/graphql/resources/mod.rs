@@ -16,6 +16,7 @@ mod pulls;
 mod refs;
 mod repos;
 mod root;
+mod teams;
 mod trees;
 
 pub(super) use root::Query;
@@ -36,5 +37,6 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     refs::register,
     repos::register,
     root::register,
+    teams::register,
     trees::register,
 ];
