@@ -38,6 +38,9 @@ pub enum Error {
     /// The input breaks a rule, and GitHub gives only a message.
     #[error("{0}")]
     Unprocessable(String),
+    /// The input breaks a rule, and GitHub gives this reason as the one item of `errors`.
+    #[error("Unprocessable Entity")]
+    Rejected(String),
     /// The state is not the one that the caller expected.
     #[error("{0}")]
     Conflict(String),
@@ -71,6 +74,7 @@ impl Error {
             Self::TooLarge(_) => 406,
             Self::Conflict(_) | Self::Ref(RefRefusal::Stale { .. }) => 409,
             Self::Gone(_) => 410,
+            Self::Rejected(_) => 422,
             Self::Validation(_) | Self::Unprocessable(_) | Self::Ref(_) => 422,
             Self::Storage(_) => 500,
         }

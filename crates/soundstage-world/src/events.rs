@@ -142,6 +142,45 @@ pub enum IssueEvent {
     ConvertedToDraft,
     /// The pull request stopped being a draft.
     ReadyForReview,
+    /// A review was submitted. A `ReviewCommented` follows for each of its comments.
+    Reviewed(crate::ReviewId),
+    /// A submitted review's text changed.
+    ReviewEdited {
+        /// Which.
+        review: crate::ReviewId,
+        /// The text before.
+        from: String,
+    },
+    /// A review was dismissed.
+    ReviewDismissed {
+        /// Which.
+        review: crate::ReviewId,
+        /// Its state before.
+        from: crate::ReviewState,
+        /// Why, if a person dismissed it.
+        message: Option<String>,
+        /// The new head, if a push made it stale.
+        commit: Option<Sha>,
+    },
+    /// A comment on the diff was submitted.
+    ReviewCommented(crate::ReviewCommentId),
+    /// A submitted comment on the diff changed.
+    ReviewCommentEdited {
+        /// Which.
+        comment: crate::ReviewCommentId,
+        /// The text before.
+        from: String,
+    },
+    /// A submitted comment on the diff was deleted.
+    ReviewCommentDeleted(crate::ReviewCommentId),
+    /// A user or a team was asked for a review.
+    ReviewRequested(crate::Reviewer),
+    /// A request for a review was withdrawn.
+    ReviewRequestRemoved(crate::Reviewer),
+    /// A thread on the diff was resolved.
+    ThreadResolved(crate::ReviewThreadId),
+    /// A resolved thread was opened again.
+    ThreadUnresolved(crate::ReviewThreadId),
 }
 
 /// What closed an issue by a keyword.

@@ -2,7 +2,7 @@
 
 use crate::{Error, FieldCode, Result};
 
-const MAX_BODY: usize = 65_536;
+pub(crate) const MAX_BODY: usize = 65_536;
 const MAX_TITLE: usize = 256;
 /// A ref is a file whose name, with `.lock` added, must fit the file system's limit of 255 bytes.
 const MAX_REF: usize = 250;

@@ -156,5 +156,9 @@ tables! {
     pulls: PullId => Pull from 20_000_001,
     repos: RepoId => Repo from 2_000_001,
     teams: TeamId => Team from 710_000_001,
+    review_comments: ReviewCommentId => ReviewComment from 305_000_001,
+    review_requests: ReviewRequestId => ReviewRequest from 315_000_001,
+    review_threads: ReviewThreadId => ReviewThread from 310_000_001,
+    reviews: ReviewId => Review from 300_000_001,
     tokens: TokenId => Token from 1,
 }

@@ -76,6 +76,7 @@ impl From<Error> for ApiError {
     fn from(error: Error) -> ApiError {
         let errors = match &error {
             Error::Validation(fields) => Some(json!(fields)),
+            Error::Rejected(reason) => Some(json!([reason])),
             Error::TooLarge(_) => {
                 Some(json!([{"resource": "PullRequest", "field": "diff", "code": "too_large"}]))
             }

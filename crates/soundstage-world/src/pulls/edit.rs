@@ -2,8 +2,7 @@
 
 use super::pull::invalid;
 use crate::{
-    Actor, Error, IssueEvent, IssueUpdate, Pull, PullEnd, PullId, RepoId, Result, Role, State,
-    World,
+    Actor, Error, IssueEvent, IssueUpdate, Pull, PullEnd, PullId, RepoId, Result, State, World,
 };
 
 /// The fields of a pull request to change.
@@ -76,6 +75,7 @@ impl World {
                 issue,
                 if draft { IssueEvent::ConvertedToDraft } else { IssueEvent::ReadyForReview },
             )?;
+            self.ask_code_owners(actor, id)?;
         }
         Ok(id)
     }
@@ -103,20 +103,22 @@ impl World {
         self.check_ends(&head, &base)?;
         let pull = &mut self.db.pulls[id];
         (pull.head, pull.base) = (head, base);
-        self.publish_head(id)
+        self.publish_head(id)?;
+        self.replace_threads(id)
     }
 
     pub(super) fn retarget(&mut self, actor: &Actor, id: PullId, base: PullEnd) -> Result<()> {
         let to = base.branch.clone();
         let from = std::mem::replace(&mut self.db.pulls[id].base, base).branch;
-        self.emit_on(actor, self[id].issue, IssueEvent::BaseChanged { from, to })
+        self.replace_threads(id)?;
+        self.emit_on(actor, self[id].issue, IssueEvent::BaseChanged { from, to })?;
+        self.ask_code_owners(actor, id)
     }
 
     /// The pull request, for its author or someone who can push.
     fn pull_to_steer(&self, actor: &Actor, repo: RepoId, number: u64) -> Result<&Pull> {
-        let account = actor.signed_in()?;
+        actor.signed_in()?;
         let pull = self.pull(actor, repo, number)?;
-        let role = if self[pull.issue].author == account { Role::Read } else { Role::Write };
-        self.issue_to_change(actor, repo, number, role).map(|_| pull)
+        self.pull_to_moderate(actor, pull.id, self[pull.issue].author)
     }
 }

@@ -66,10 +66,15 @@ impl World {
         let before = std::mem::replace(&mut self.db.pulls[id].head.sha, after);
         self.db.pulls[id].base.sha = base.sha;
         self.publish_head(id)?;
+        self.replace_threads(id)?;
         self.emit_on(actor, issue, IssueEvent::Synchronized { before, after, forced })?;
         let has_changes =
             self[base.repo].git.merge_base(base.sha, after).is_some_and(|parting| parting != after);
-        if has_changes { Ok(()) } else { self.close_issue(actor, issue, None, None) }
+        if has_changes {
+            self.ask_code_owners(actor, id)
+        } else {
+            self.close_issue(actor, issue, None, None)
+        }
     }
 
     fn open_pulls_where(&self, wanted: impl Fn(&Pull) -> bool) -> Vec<PullId> {

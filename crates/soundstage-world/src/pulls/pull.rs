@@ -6,7 +6,8 @@ use jiff::Timestamp;
 
 use crate::{
     AccountId, Actor, Error, FieldCode, IssueFilter, IssueId, IssueKind, Listing, Need, Permission,
-    PullId, PullStats, RepoId, Result, Role, Sha, State, World, names,
+    PullId, PullStats, RepoId, Result, ReviewId, ReviewRequestId, ReviewThreadId, Role, Sha, State,
+    World, names,
 };
 
 /// A pull request. Its title, text, state, labels and comments are in its [`Issue`](crate::Issue).
@@ -28,6 +29,9 @@ pub struct Pull {
     pub maintainer_can_modify: bool,
     /// How it was merged.
     pub merge: Option<Merge>,
+    pub(crate) reviews: Vec<ReviewId>,
+    pub(crate) review_requests: Vec<ReviewRequestId>,
+    pub(crate) threads: Vec<ReviewThreadId>,
     /// The last trial merge, by the base and head that it was made from.
     pub(super) trial: Memo<Option<Sha>>,
     pub(super) stats: Memo<PullStats>,
@@ -160,11 +164,15 @@ impl World {
             base,
             draft: new.draft,
             merge: None,
+            reviews: Vec::new(),
+            review_requests: Vec::new(),
+            threads: Vec::new(),
             trial: Cell::default(),
             stats: Cell::default(),
         });
         self.publish_head(id)?;
         self.announce_issue(actor, issue)?;
+        self.ask_code_owners(actor, id)?;
         Ok(id)
     }
 

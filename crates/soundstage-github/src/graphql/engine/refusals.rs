@@ -19,6 +19,7 @@ impl From<Refusal> for Error {
                 ErrorKind::Unprocessable,
                 faults.iter().map(sentence).collect::<Vec<_>>().join(", "),
             ),
+            (Refusal::Rejected(reason), _) => (ErrorKind::Unprocessable, reason.clone()),
             (_, 404) => (ErrorKind::NotFound, refusal.to_string()),
             (_, 401 | 403 | 410) => (ErrorKind::Forbidden, refusal.to_string()),
             (_, 500) => (ErrorKind::Internal, refusal.to_string()),
