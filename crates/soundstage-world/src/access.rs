@@ -70,6 +70,10 @@ pub enum Permission {
     Profile,
     /// Pull requests, with their comments and labels.
     PullRequests,
+    /// The account's stars.
+    Starring,
+    /// The account's subscriptions to repositories.
+    Watching,
 }
 
 impl Permission {
@@ -86,6 +90,8 @@ impl Permission {
             Self::OrganizationAdministration => "organization_administration",
             Self::Profile => "profile",
             Self::PullRequests => "pull_requests",
+            Self::Starring => "starring",
+            Self::Watching => "watching",
         }
     }
 }

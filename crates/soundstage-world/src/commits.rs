@@ -89,7 +89,7 @@ impl World {
         Ok(found)
     }
 
-    /// Compares two revisions, each of which may start with the repository's `OWNER:`.
+    /// Compares two revisions, each of which may start with the `OWNER:` of a repository in the network.
     pub fn compare(
         &self,
         actor: &Actor,
@@ -99,9 +99,9 @@ impl World {
     ) -> Result<Comparison> {
         let git = self.git(actor, repo)?;
         let resolve = |label: &str| {
-            let (_, revision) =
-                self.locate_branch(repo, label).filter(|(found, _)| *found == repo)?;
-            git.resolve(revision)
+            let (holder, revision) = self.locate_branch(repo, label)?;
+            let source = self.git(actor, holder).ok()?;
+            source.resolve(revision).filter(|sha| git.fetch(source, *sha).is_ok())
         };
         let (base_sha, head_sha) = resolve(base).zip(resolve(head)).ok_or(Error::NotFound)?;
         let unrelated = || Error::Missing(format!("No common ancestor between {base} and {head}."));

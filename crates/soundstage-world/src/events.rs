@@ -29,6 +29,8 @@ pub struct Event {
 /// What happened in a repository.
 #[derive(Debug, Clone)]
 pub enum EventKind {
+    /// Something happened to the repository as a whole.
+    Repo(crate::RepoEvent),
     /// The repository was made.
     RepoCreated,
     /// Its settings changed from these.

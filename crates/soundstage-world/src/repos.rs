@@ -1,4 +1,4 @@
-//! Repositories and their settings.
+//! Repositories: finding, creating and deleting them.
 
 use std::collections::BTreeMap;
 use std::path::Path;
@@ -8,7 +8,8 @@ use jiff::Timestamp;
 use crate::issues::IssueIndex;
 use crate::{
     AccountId, Actor, Error, EventKind, FileChange, Git, LabelId, Level, Need, Permission,
-    RefCause, RefUpdate, RepoId, Result, Role, Sha, World, branch_ref, names,
+    RefCause, RefUpdate, RepoId, RepoSettings, Result, Role, Sha, Subscription, World, branch_ref,
+    names,
 };
 
 /// A repository.
@@ -31,6 +32,18 @@ pub struct Repo {
     pub updated_at: Timestamp,
     /// When a ref last changed.
     pub pushed_at: Timestamp,
+    /// When it was archived, if it is.
+    pub archived_at: Option<Timestamp>,
+    /// The repository that it is a fork of.
+    pub parent: Option<RepoId>,
+    /// The template that it was made from, which may have been deleted since.
+    pub template: Option<RepoId>,
+    /// Its topics, in alphabetical order.
+    pub topics: Vec<String>,
+    /// Who starred it, and when, oldest first.
+    pub stars: Vec<(AccountId, Timestamp)>,
+    /// Who watches or ignores it.
+    pub subscriptions: BTreeMap<AccountId, Subscription>,
     /// Labels by lower-case name.
     pub(crate) labels: BTreeMap<String, LabelId>,
     pub(crate) issues: IssueIndex,
@@ -40,81 +53,6 @@ impl Repo {
     /// The commit at the tip of the default branch; none while the repository is empty.
     pub fn head(&self) -> Option<Sha> {
         self.git.branch(&self.settings.default_branch)
-    }
-}
-
-/// What an administrator can change. The default is GitHub's.
-#[derive(Debug, Clone, PartialEq, Eq)]
-pub struct RepoSettings {
-    /// The line under its name.
-    pub description: Option<String>,
-    /// Its website.
-    pub homepage: Option<String>,
-    /// Whether it is hidden from those without a role.
-    pub private: bool,
-    /// Whether it is read-only.
-    pub archived: bool,
-    /// The branch that clones check out. It does not exist while the repository is empty.
-    pub default_branch: String,
-    /// Whether issues can be opened.
-    pub has_issues: bool,
-    /// Whether it shows projects.
-    pub has_projects: bool,
-    /// Whether it shows a wiki.
-    pub has_wiki: bool,
-    /// Whether it shows discussions.
-    pub has_discussions: bool,
-    /// Whether it is offered as a template.
-    pub is_template: bool,
-    /// Whether pull requests may be merged with a merge commit.
-    pub allow_merge_commit: bool,
-    /// Whether pull requests may be squashed.
-    pub allow_squash_merge: bool,
-    /// Whether pull requests may be rebased.
-    pub allow_rebase_merge: bool,
-    /// Whether merging a pull request deletes its head branch.
-    pub delete_branch_on_merge: bool,
-}
-
-impl Default for RepoSettings {
-    fn default() -> Self {
-        Self {
-            description: None,
-            homepage: None,
-            private: false,
-            archived: false,
-            default_branch: "main".into(),
-            has_issues: true,
-            has_projects: true,
-            has_wiki: true,
-            has_discussions: false,
-            is_template: false,
-            allow_merge_commit: true,
-            allow_squash_merge: true,
-            allow_rebase_merge: true,
-            delete_branch_on_merge: false,
-        }
-    }
-}
-
-impl RepoSettings {
-    pub(crate) fn check(&self) -> Result<()> {
-        if !(self.allow_merge_commit || self.allow_squash_merge || self.allow_rebase_merge) {
-            return Err(Error::custom(
-                "Repository",
-                None,
-                "Sorry, you need to allow at least one merge strategy.",
-            ));
-        }
-        if !names::is_branch(&self.default_branch) {
-            return Err(Error::field("Repository", "default_branch", crate::FieldCode::Invalid));
-        }
-        names::check_length(
-            "Repository",
-            "description",
-            self.description.as_deref().unwrap_or_default(),
-            350,
-        )
     }
 }
 
@@ -176,13 +114,7 @@ impl World {
 
     /// Creates a repository for the actor, or for an organisation that they belong to.
     pub fn create_repo(&mut self, actor: &Actor, owner: AccountId, new: NewRepo) -> Result<RepoId> {
-        let creator = actor.signed_in()?;
-        self.authorize_token(actor, Permission::Administration, Level::Write)?;
-        if owner != creator && !self.find(owner)?.members.contains_key(&creator) {
-            let message =
-                "You need admin access to the organization before adding a repository to it.";
-            return Err(Error::Forbidden(message.into()));
-        }
+        let creator = self.authorize_new_repo(actor, owner)?;
         let name = self.free_repo_name(owner, &new.name)?;
         new.settings.check()?;
 
@@ -199,12 +131,22 @@ impl World {
             created_at: now,
             updated_at: now,
             pushed_at: now,
+            archived_at: None,
+            parent: None,
+            template: None,
+            topics: Vec::new(),
+            stars: Vec::new(),
+            subscriptions: BTreeMap::new(),
             labels: BTreeMap::new(),
             issues: IssueIndex::default(),
         });
         self.repo_names.insert((owner, self[repo].name.to_ascii_lowercase()), repo);
         if self.granted_role(creator, &self[repo]) < Some(Role::Admin) {
             self.db.repos[repo].collaborators.insert(creator, Role::Admin);
+        }
+        if owner == creator {
+            let watching = Subscription { ignored: false, created_at: now };
+            self.db.repos[repo].subscriptions.insert(creator, watching);
         }
         self.emit(actor, repo, EventKind::RepoCreated)?;
         if new.default_labels {
@@ -216,35 +158,33 @@ impl World {
         Ok(repo)
     }
 
-    /// Replaces a repository's settings. Start from a clone of its present ones.
-    pub fn update_repo(&mut self, actor: &Actor, id: RepoId, settings: RepoSettings) -> Result<()> {
-        let repo = self.authorize(actor, id, Need::ADMIN)?;
-        if settings == repo.settings {
-            return Ok(());
+    /// Gives the actor's account if they may add a repository to `owner`.
+    pub(crate) fn authorize_new_repo(&self, actor: &Actor, owner: AccountId) -> Result<AccountId> {
+        let creator = actor.signed_in()?;
+        self.authorize_token(actor, Permission::Administration, Level::Write)?;
+        if owner != creator && !self.find(owner)?.members.contains_key(&creator) {
+            let message =
+                "You need admin access to the organization before adding a repository to it.";
+            return Err(Error::Forbidden(message.into()));
         }
-        if settings.archived && repo.settings.archived {
-            return Err(Error::Forbidden("Repository was archived so is read-only.".into()));
-        }
-        settings.check()?;
-        let branch = &settings.default_branch;
-        if *branch != repo.settings.default_branch {
-            if repo.git.branch(branch).is_none() {
-                let message = format!(
-                    "The branch {branch} was not found. Please push that ref first or create it via the Git Data API."
-                );
-                return Err(Error::custom("Repository", Some("default_branch"), message));
-            }
-            repo.git.set_default_branch(branch)?;
-        }
-        self.db.repos[id].updated_at = self.now();
-        let before = std::mem::replace(&mut self.db.repos[id].settings, settings);
-        self.emit(actor, id, EventKind::RepoEdited(Box::new(before))).map(drop)
+        Ok(creator)
     }
 
-    /// Deletes a repository, and closes the pull requests that came from it.
+    /// Deletes a repository, and closes the pull requests that came from it. A private one takes its forks with it.
     pub fn delete_repo(&mut self, actor: &Actor, id: RepoId) -> Result<()> {
-        let repo = self.authorize(actor, id, Need::ADMIN)?;
+        self.authorize(actor, id, Need::ADMIN)?;
+        self.remove_repo(actor, id)
+    }
+
+    fn remove_repo(&mut self, actor: &Actor, id: RepoId) -> Result<()> {
+        let repo = &self[id];
         let key = (repo.owner, repo.name.to_ascii_lowercase());
+        if repo.settings.private {
+            for fork in self.forks(id).map(|fork| fork.id).collect::<Vec<_>>() {
+                self.remove_repo(actor, fork)?;
+            }
+        }
+        self.hand_over_forks(id);
         self.close_pulls_from(actor, id)?;
         self.repo_names.remove(&key);
         // Its storage stays until the world ends, since a fetch may be reading it and events name its commits.
@@ -259,7 +199,7 @@ impl World {
         repo.git.clone_into(destination, &url, &repo.settings.default_branch)
     }
 
-    fn free_repo_name(&self, owner: AccountId, wanted: &str) -> Result<String> {
+    pub(crate) fn free_repo_name(&self, owner: AccountId, wanted: &str) -> Result<String> {
         let wanted = wanted.trim();
         let words =
             wanted.strip_suffix(".git").unwrap_or(wanted).split(|c| !names::is_repo_character(c));

@@ -61,7 +61,7 @@ impl View<'_> {
             "owner": self.user(repo.owner),
             "html_url": page,
             "description": repo.settings.description,
-            "fork": false,
+            "fork": repo.parent.is_some(),
             "url": url,
         };
         for (member, template) in LINKS {
@@ -75,6 +75,7 @@ impl View<'_> {
         let repo = &self.world[id];
         let (settings, name, (_, page)) =
             (&repo.settings, self.world.full_name(id), self.repo_urls(id));
+        let forks = self.world.fork_count(id);
         let open_issues = repo.count_issues(None, Some(State::Open));
         object! {
             ..self.minimal_repository(id),
@@ -87,29 +88,29 @@ impl View<'_> {
             "svn_url": page,
             "homepage": settings.homepage,
             "size": 0,
-            "stargazers_count": 0,
-            "watchers_count": 0,
+            "stargazers_count": repo.stars.len(),
+            "watchers_count": repo.stars.len(),
             "language": NULL,
             "has_issues": settings.has_issues,
             "has_projects": settings.has_projects,
-            "has_downloads": true,
+            "has_downloads": settings.has_downloads,
             "has_wiki": settings.has_wiki,
             "has_pages": false,
             "has_discussions": settings.has_discussions,
-            "forks_count": 0,
+            "forks_count": forks,
             "mirror_url": NULL,
             "archived": settings.archived,
             "disabled": false,
             "open_issues_count": open_issues,
             "license": NULL,
-            "allow_forking": true,
+            "allow_forking": self.world.allows_forking(id),
             "is_template": settings.is_template,
-            "web_commit_signoff_required": false,
-            "topics": Json::array([]),
+            "web_commit_signoff_required": settings.web_commit_signoff_required,
+            "topics": repo.topics,
             "visibility": if settings.private { "private" } else { "public" },
-            "forks": 0,
+            "forks": forks,
             "open_issues": open_issues,
-            "watchers": 0,
+            "watchers": repo.stars.len(),
             "default_branch": settings.default_branch,
         }
     }
@@ -131,18 +132,22 @@ impl View<'_> {
             "allow_squash_merge": repo.settings.allow_squash_merge,
             "allow_merge_commit": repo.settings.allow_merge_commit,
             "allow_rebase_merge": repo.settings.allow_rebase_merge,
-            "allow_auto_merge": false,
+            "allow_auto_merge": repo.settings.allow_auto_merge,
             "delete_branch_on_merge": repo.settings.delete_branch_on_merge,
-            "allow_update_branch": false,
-            "squash_merge_commit_title": "COMMIT_OR_PR_TITLE",
-            "squash_merge_commit_message": "COMMIT_MESSAGES",
-            "merge_commit_title": "MERGE_MESSAGE",
-            "merge_commit_message": "PR_TITLE",
-            "network_count": 0,
-            "subscribers_count": 0,
+            "allow_update_branch": repo.settings.allow_update_branch,
+            "squash_merge_commit_title": repo.settings.squash_merge_commit_title,
+            "squash_merge_commit_message": repo.settings.squash_merge_commit_message,
+            "merge_commit_title": repo.settings.merge_commit_title,
+            "merge_commit_message": repo.settings.merge_commit_message,
+            "network_count": self.world.fork_count(self.world.network_root(id)),
+            "subscribers_count": repo.watchers().count(),
         };
         if self.world[repo.owner].kind == AccountKind::Organization {
             json.insert("organization", &self.user(repo.owner));
+        }
+        if let Some(parent) = repo.parent {
+            json.insert("parent", &self.repository(parent));
+            json.insert("source", &self.repository(self.world.network_root(id)));
         }
         json
     }

@@ -9,6 +9,7 @@ mod collaborators;
 mod comments;
 mod commits;
 mod contents;
+mod forks;
 mod issues;
 mod labels;
 mod meta;
@@ -26,6 +27,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     comments::ROUTES,
     commits::ROUTES,
     contents::ROUTES,
+    forks::ROUTES,
     issues::ROUTES,
     labels::ROUTES,
     meta::ROUTES,

@@ -15,19 +15,12 @@ pub(super) const ROUTES: &[Route] = &[
 
 /// Settings that GitHub has and the world does not keep.
 const UNSUPPORTED: &[&str] = &[
-    "allow_auto_merge",
-    "allow_update_branch",
     "custom_properties",
     "gitignore_template",
     "license_template",
-    "merge_commit_message",
-    "merge_commit_title",
-    "pull_request_creation_policy",
     "security_and_analysis",
-    "squash_merge_commit_message",
-    "squash_merge_commit_title",
     "team_id",
-    "web_commit_signoff_required",
+    "pull_request_creation_policy",
 ];
 
 #[derive(PartialEq, Deserialize)]
@@ -94,9 +87,18 @@ fn settings(call: &Call, mut settings: RepoSettings) -> Result<RepoSettings, Api
         ("allow_squash_merge", &mut settings.allow_squash_merge),
         ("allow_rebase_merge", &mut settings.allow_rebase_merge),
         ("delete_branch_on_merge", &mut settings.delete_branch_on_merge),
+        ("allow_auto_merge", &mut settings.allow_auto_merge),
+        ("allow_update_branch", &mut settings.allow_update_branch),
+        ("allow_forking", &mut settings.allow_forking),
+        ("has_downloads", &mut settings.has_downloads),
+        ("web_commit_signoff_required", &mut settings.web_commit_signoff_required),
     ] {
         call.body.set(member, flag)?;
     }
+    call.body.set("merge_commit_title", &mut settings.merge_commit_title)?;
+    call.body.set("merge_commit_message", &mut settings.merge_commit_message)?;
+    call.body.set("squash_merge_commit_title", &mut settings.squash_merge_commit_title)?;
+    call.body.set("squash_merge_commit_message", &mut settings.squash_merge_commit_message)?;
     if let Some(visibility) = call.body.optional::<Visibility>("visibility")? {
         settings.private = visibility == Visibility::Private;
     }

@@ -1,14 +1,49 @@
 //! Copying history between repositories, and into a working clone.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use git2::build::CheckoutBuilder;
 use git2::{Repository, RepositoryInitOptions};
 
 use crate::{Git, Result, Sha, branch_ref};
 
+/// The file in which git lists the other object folders that a repository reads.
+const ALTERNATES: &str = "objects/info/alternates";
+
 impl Git {
+    /// Lets an empty repository read all objects, present and future, of the one in `lender`, as a fork does on GitHub.
+    pub(crate) fn borrow_objects(&mut self, lender: &Path) -> Result<()> {
+        // Git follows a chain of only five, so every ancestor is listed, the root first.
+        let lines: Vec<_> =
+            object_folders(lender).iter().map(|it| it.display().to_string()).collect();
+        fs::create_dir_all(self.path().join("objects/info"))?;
+        fs::write(self.path().join(ALTERNATES), lines.join("\n") + "\n")?;
+        if lender.join("shallow").exists() {
+            fs::copy(lender.join("shallow"), self.path().join("shallow"))?;
+        }
+        self.repo = Repository::open(self.path())?;
+        Ok(())
+    }
+
+    /// Takes its own copy of the borrowed objects, and sees no later ones.
+    pub(crate) fn stop_borrowing(&mut self) -> Result<()> {
+        self.link_objects(self.path())?;
+        self.repo = Repository::open(self.path())?;
+        Ok(())
+    }
+
+    /// Gives the git folder `to` all objects, borrowed ones too, so that it depends on no other.
+    fn link_objects(&self, to: &Path) -> Result<()> {
+        for folder in object_folders(self.path()) {
+            link_files(&folder, &to.join("objects"))?;
+        }
+        if to.join(ALTERNATES).exists() {
+            fs::remove_file(to.join(ALTERNATES))?;
+        }
+        Ok(())
+    }
+
     /// Copies a commit and its history from another repository, unless this one has it.
     pub(crate) fn fetch(&self, source: &Git, commit: Sha) -> Result<()> {
         if self.kind(commit).is_some() { Ok(()) } else { self.copy_history(&source.repo, commit) }
@@ -54,7 +89,7 @@ impl Git {
         let mut options = RepositoryInitOptions::new();
         options.no_reinit(true).external_template(false).initial_head(&head).origin_url(url);
         let folder = Repository::init_opts(destination, &options)?.path().to_owned();
-        link_files(&self.path().join("objects"), &folder.join("objects"))?;
+        self.link_objects(&folder)?;
         if self.repo.is_shallow() {
             fs::copy(self.path().join("shallow"), folder.join("shallow"))?;
         }
@@ -80,6 +115,12 @@ impl Git {
     }
 }
 
+/// The object folders that a bare repository reads, its own last.
+fn object_folders(repo: &Path) -> Vec<PathBuf> {
+    let borrowed = fs::read_to_string(repo.join(ALTERNATES)).unwrap_or_default();
+    borrowed.lines().map(PathBuf::from).chain([repo.join("objects")]).collect()
+}
+
 /// Shares object files by hard link where it can. Git never changes one, so neither side can disturb the other.
 fn link_files(from: &Path, to: &Path) -> std::io::Result<()> {
     fs::create_dir_all(to)?;
@@ -88,7 +129,7 @@ fn link_files(from: &Path, to: &Path) -> std::io::Result<()> {
         let (from, to) = (entry.path(), to.join(entry.file_name()));
         if entry.file_type()?.is_dir() {
             link_files(&from, &to)?;
-        } else if fs::hard_link(&from, &to).is_err() {
+        } else if !to.exists() && fs::hard_link(&from, &to).is_err() {
             fs::copy(&from, &to)?;
         }
     }

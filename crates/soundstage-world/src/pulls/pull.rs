@@ -176,16 +176,6 @@ impl World {
         Ok(id)
     }
 
-    /// The repository and branch that `BRANCH` or `OWNER:BRANCH` means, seen from `repo`.
-    pub(crate) fn locate_branch<'a>(
-        &self,
-        repo: RepoId,
-        label: &'a str,
-    ) -> Option<(RepoId, &'a str)> {
-        let Some((owner, branch)) = label.split_once(':') else { return Some((repo, label)) };
-        (self.account(owner).ok()?.id == self[repo].owner).then_some((repo, branch))
-    }
-
     /// A branch as it is at this moment.
     pub(super) fn pull_end(&self, repo: RepoId, branch: &str) -> Option<PullEnd> {
         let branch = branch.strip_prefix("refs/heads/").unwrap_or(branch);

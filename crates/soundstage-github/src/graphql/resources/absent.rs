@@ -20,11 +20,9 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(USER, &["email"], |_| ok(""));
     r.uniform(&["Organization"], &["description", "email"], null);
 
-    // Forks, mirrors and repositories made from a template.
-    r.uniform(REPO, &["parent", "templateRepository", "mirrorUrl"], null);
-    r.uniform(REPO, &["isFork", "isMirror"], no);
-    r.uniform(REPO, &["forkCount"], zero);
-    r.uniform(REPO, &["forks"], empty);
+    // Mirrors.
+    r.uniform(REPO, &["mirrorUrl"], null);
+    r.uniform(REPO, &["isMirror"], no);
 
     // Stars and topics.
     r.uniform(REPO, &["stargazerCount"], zero);

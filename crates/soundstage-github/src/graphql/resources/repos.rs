@@ -27,18 +27,27 @@ pub(super) fn register(r: &mut Registry) {
     r.fields::<Query>(&["Query"], &[("repository", |_, f| named(f.arg("owner").text(), f))]);
     r.rows::<AccountId>(
         &["Organization", "User"],
-        &[("repositories", list), ("repository", |owner, f| named(&owner.login, f))],
+        &[("repositories", owned), ("repository", |owner, f| named(&owner.login, f))],
     );
     r.rows::<RepoId>(
         REPOSITORY,
         &[
-            // An archived repository's settings cannot change, so archiving it was the last change.
-            ("archivedAt", |it, _| ok(it.settings.archived.then_some(it.updated_at))),
+            ("allowUpdateBranch", |it, _| ok(it.settings.allow_update_branch)),
+            ("archivedAt", |it, _| ok(it.archived_at)),
+            ("autoMergeAllowed", |it, _| ok(it.settings.allow_auto_merge)),
             ("collaborators", collaborators),
             ("createdAt", |it, _| ok(it.created_at)),
             ("databaseId", |it, _| ok(it.id.0)),
             ("deleteBranchOnMerge", |it, _| ok(it.settings.delete_branch_on_merge)),
             ("description", |it, _| ok(it.settings.description.as_ref())),
+            ("forkCount", |it, f| ok(f.world.fork_count(it.id))),
+            ("forkingAllowed", |it, f| ok(f.world.allows_forking(it.id))),
+            ("forks", |it, f| {
+                // A fork is always its owner's, so only a list without `OWNER` leaves it out.
+                let owned =
+                    f.arg("ownerAffiliations").strs().is_none_or(|ways| ways.contains(&"OWNER"));
+                list(f, |fork| owned && fork.parent == Some(it.id))
+            }),
             ("fullDatabaseId", |it, _| ok(it.id.to_string())),
             ("hasDiscussionsEnabled", |it, _| ok(it.settings.has_discussions)),
             ("hasIssuesEnabled", |it, _| ok(it.settings.has_issues)),
@@ -47,6 +56,7 @@ pub(super) fn register(r: &mut Registry) {
             ("homepageUrl", |it, _| ok(it.settings.homepage.as_ref())),
             ("isArchived", |it, _| ok(it.settings.archived)),
             ("isEmpty", |it, _| ok(it.head().is_none())),
+            ("isFork", |it, _| ok(it.parent.is_some())),
             ("isInOrganization", |it, f| ok(f.world[it.owner].kind == AccountKind::Organization)),
             ("isPrivate", |it, _| ok(it.settings.private)),
             ("isTemplate", |it, _| ok(it.settings.is_template)),
@@ -58,10 +68,12 @@ pub(super) fn register(r: &mut Registry) {
             ("name", |it, _| ok(&it.name)),
             ("nameWithOwner", |it, f| ok(f.world.full_name(it.id))),
             ("owner", |it, _| ok(it.owner)),
+            ("parent", |it, f| visible(it.parent, f)),
             ("pushedAt", |it, _| ok(it.pushed_at)),
             ("rebaseMergeAllowed", |it, _| ok(it.settings.allow_rebase_merge)),
             ("squashMergeAllowed", |it, _| ok(it.settings.allow_squash_merge)),
             ("sshUrl", |it, f| ok(format!("git@github.com:{}.git", f.world.full_name(it.id)))),
+            ("templateRepository", |it, f| visible(it.template, f)),
             ("updatedAt", |it, _| ok(it.updated_at)),
             ("viewerCanAdminister", |it, f| ok(f.world.can(f.actor, it.id, Need::ADMIN))),
             ("viewerPermission", |it, f| ok(f.world.role(f.actor, it).map(permission))),
@@ -92,27 +104,38 @@ fn named(owner: &str, f: &Field) -> Resolved {
     ok(f.world.repo(f.actor, owner, name).map_err(unresolved)?.id)
 }
 
-fn list(owner: &Account, f: &Field) -> Resolved {
-    let (of_owner, of_viewer) = (f.arg("ownerAffiliations").strs(), f.arg("affiliations").strs());
-    let of_owner = of_owner.unwrap_or_else(|| vec!["OWNER", "COLLABORATOR"]);
+fn visible(repo: Option<RepoId>, f: &Field) -> Resolved {
+    ok(repo.filter(|repo| f.world.repo_by_id(f.actor, *repo).is_ok()))
+}
+
+fn owned(owner: &Account, f: &Field) -> Resolved {
+    let ways = f.arg("ownerAffiliations").strs().unwrap_or_else(|| vec!["OWNER", "COLLABORATOR"]);
+    list(f, |repo| is_affiliated(f.world, repo, owner.id, &ways))
+}
+
+/// The repositories that `keep` and the field's filters let through.
+pub(super) fn list(f: &Field, keep: impl Fn(&Repo) -> bool) -> Resolved {
+    let of_viewer = f.arg("affiliations").strs();
     let viewer = f.actor.signed_in()?;
     let shown = [f.arg("privacy").str(), f.arg("visibility").str()];
     let (archived, has_issues) = (f.arg("isArchived").bool(), f.arg("hasIssuesEnabled").bool());
-    // The world has no forks and no locked repositories.
-    let impossible = f.arg("isFork").flag() | f.arg("isLocked").flag();
+    // GitHub locks a repository only for billing or a migration.
+    let (is_fork, is_locked) = (f.arg("isFork").bool(), f.arg("isLocked").flag());
     let rank: fn(&Repo) -> Rank = match f.order() {
         Some("NAME") => |repo| Rank::text(repo.name.to_lowercase(), repo.id.0),
         Some("PUSHED_AT") => |repo| Rank::time(repo.pushed_at, repo.id.0),
+        Some("STARGAZERS") => |repo| Rank::count(repo.stars.len(), repo.id.0),
         Some("UPDATED_AT") => |repo| Rank::time(repo.updated_at, repo.id.0),
         _ => |repo| Rank::id(repo.id.0),
     };
     let repos = f.world.repos(f.actor).filter(|repo| {
-        is_affiliated(f.world, repo, owner.id, &of_owner)
+        keep(repo)
             && of_viewer.as_ref().is_none_or(|ways| is_affiliated(f.world, repo, viewer, ways))
             && shown.iter().flatten().all(|wanted| *wanted == visibility(repo))
             && archived.is_none_or(|wanted| wanted == repo.settings.archived)
             && has_issues.is_none_or(|wanted| wanted == repo.settings.has_issues)
-            && !impossible
+            && is_fork.is_none_or(|wanted| wanted == repo.parent.is_some())
+            && !is_locked
     });
     f.ranked(repos.map(|repo| Edge::new(rank(repo), repo.id)))
 }
