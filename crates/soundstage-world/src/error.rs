@@ -56,6 +56,9 @@ pub enum Error {
     /// A ref may not be changed in this way.
     #[error(transparent)]
     Ref(#[from] RefRefusal),
+    /// GitHub does the named thing, and the world cannot.
+    #[error("GitHub has {0}, but Soundstage does not implement it.")]
+    Unimplemented(String),
     /// The disk or a git repository failed. It is never the caller's fault.
     #[error("{0}")]
     Storage(String),
@@ -77,6 +80,7 @@ impl Error {
             Self::Rejected(_) => 422,
             Self::Validation(_) | Self::Unprocessable(_) | Self::Ref(_) => 422,
             Self::Storage(_) => 500,
+            Self::Unimplemented(_) => 501,
         }
     }
 

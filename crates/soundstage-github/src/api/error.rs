@@ -75,6 +75,7 @@ impl ApiError {
 impl From<Error> for ApiError {
     fn from(error: Error) -> ApiError {
         let errors = match &error {
+            Error::Unimplemented(part) => return ApiError::unimplemented(part),
             Error::Validation(fields) => Some(json!(fields)),
             Error::Rejected(reason) => Some(json!([reason])),
             Error::TooLarge(_) => {

@@ -13,6 +13,7 @@ pub(crate) enum Media {
     Diff,
     Patch,
     Sha,
+    TextMatch,
 }
 
 impl Media {
@@ -29,7 +30,15 @@ impl Media {
     }
 
     fn named(word: &str) -> Option<Media> {
-        let all = [Media::Raw, Media::Object, Media::Html, Media::Diff, Media::Patch, Media::Sha];
+        let all = [
+            Media::Raw,
+            Media::Object,
+            Media::Html,
+            Media::Diff,
+            Media::Patch,
+            Media::Sha,
+            Media::TextMatch,
+        ];
         all.into_iter().find(|media| media.name() == word)
     }
 
@@ -42,6 +51,7 @@ impl Media {
             Media::Diff => "diff",
             Media::Patch => "patch",
             Media::Sha => "sha",
+            Media::TextMatch => "text-match",
         }
     }
 }

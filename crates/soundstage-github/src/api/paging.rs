@@ -98,7 +98,7 @@ impl Call<'_> {
         Page { items, links: links.collect() }
     }
 
-    fn per_page(&self) -> usize {
+    pub(crate) fn per_page(&self) -> usize {
         self.query
             .number("per_page")
             .filter(|size| *size > 0)

@@ -18,6 +18,7 @@ mod pulls;
 mod refs;
 mod repo_lists;
 mod repos;
+mod search;
 mod users;
 
 pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
@@ -36,5 +37,6 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     refs::ROUTES,
     repo_lists::ROUTES,
     repos::ROUTES,
+    search::ROUTES,
     users::ROUTES,
 ];

@@ -20,6 +20,7 @@ impl From<Refusal> for Error {
                 faults.iter().map(sentence).collect::<Vec<_>>().join(", "),
             ),
             (Refusal::Rejected(reason), _) => (ErrorKind::Unprocessable, reason.clone()),
+            (Refusal::Unimplemented(part), _) => return Self::unimplemented(part.clone()),
             (_, 404) => (ErrorKind::NotFound, refusal.to_string()),
             (_, 401 | 403 | 410) => (ErrorKind::Forbidden, refusal.to_string()),
             (_, 500) => (ErrorKind::Internal, refusal.to_string()),

@@ -17,6 +17,7 @@ mod refs;
 mod repos;
 mod root;
 mod teams;
+mod search;
 mod trees;
 
 pub(super) use root::Query;
@@ -38,5 +39,6 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     repos::register,
     root::register,
     teams::register,
+    search::register,
     trees::register,
 ];

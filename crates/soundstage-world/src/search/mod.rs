@@ -1,0 +1,17 @@
+//! Search. `query` parses, `engine` filters and orders, and each kind of result has a file with its qualifiers.
+
+mod accounts;
+mod code;
+mod commits;
+mod engine;
+mod issues;
+mod labels;
+mod query;
+mod ranges;
+mod repos;
+mod words;
+
+pub use code::FoundFile;
+pub use commits::FoundCommit;
+pub use engine::{SEARCH_LIMIT, Search};
+pub use query::Syntax;

@@ -1,0 +1,82 @@
+//! Searching repositories.
+
+use std::borrow::Cow;
+
+use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
+use crate::{Actor, IssueKind, Permission, Repo, RepoId, Result, State, World};
+
+impl World {
+    /// The repositories that match.
+    pub fn search_repos(&self, actor: &Actor, search: Search) -> Result<Vec<&Repo>> {
+        Searcher::new(self, actor, search)?.run::<Repo, _>(self.all_repos())
+    }
+}
+
+impl Searchable for Repo {
+    const PLACES: &'static [&'static str] = &["name", "description", "topics"];
+    const NAMES: &'static [&'static str] = &["name"];
+
+    fn home(&self, _: &World) -> Option<(RepoId, Permission)> {
+        Some((self.id, Permission::Metadata))
+    }
+
+    fn texts<'a>(&'a self, _: &'a World, place: &str) -> Vec<Cow<'a, str>> {
+        match place {
+            "name" => vec![Cow::from(&self.name)],
+            "description" => self.settings.description.iter().map(Cow::from).collect(),
+            "readme" => readme(self).into_iter().map(Cow::from).collect(),
+            _ => Vec::new(),
+        }
+    }
+
+    fn is_called(&self, world: &World, word: &str) -> bool {
+        word.contains('/')
+            && world.full_name(self.id).to_lowercase().starts_with(&word.to_lowercase())
+    }
+
+    fn qualifier<'a>(asked: Asked<'a>) -> Qualifier<'a, Self> {
+        let world = asked.world;
+        match (asked.name, asked.value) {
+            ("created", _) => asked.date(|it: &Self| Some(it.created_at)),
+            ("pushed", _) => asked.date(|it: &Self| Some(it.pushed_at)),
+            ("template", _) => asked.flag(|it: &Self| it.settings.is_template),
+            // Nothing in the world makes a mirror.
+            ("mirror", _) => asked.flag(|_| false),
+            ("good-first-issues", _) => asked.count(move |it| open(world, it, "good first issue")),
+            ("help-wanted-issues", _) => asked.count(move |it| open(world, it, "help wanted")),
+            ("fork", "true" | "false") => test(|_| true),
+            ("fork", "only") => test(|_| false),
+            ("is", "sponsorable") | ("has", "funding-file") => Err(asked.lacking()),
+            ("fork" | "is", _) => Err(asked.invalid()),
+            (
+                "followers" | "forks" | "language" | "license" | "size" | "stars" | "topic"
+                | "topics",
+                _,
+            ) => Err(asked.lacking()),
+            _ => Ok(None),
+        }
+    }
+
+    fn key(&self, world: &World, sort: &str) -> Key {
+        let value = match sort {
+            "updated" => self.updated_at.max(self.pushed_at).as_second(),
+            "help-wanted-issues" => open(world, self, "help wanted") as i64,
+            _ => 0,
+        };
+        (value, self.id.0)
+    }
+}
+
+/// How many open issues carry a label.
+fn open(world: &World, repo: &Repo, label: &str) -> usize {
+    let Some(label) = repo.label_id(label) else { return 0 };
+    let issues = repo.issues.select(Some(IssueKind::Issue), Some(State::Open)).values();
+    issues.filter(|id| world[**id].labels.contains(&label)).count()
+}
+
+fn readme(repo: &Repo) -> Option<String> {
+    let root = repo.git.entry(repo.head()?, "").ok()??;
+    let mut files = repo.git.children(&root).ok()?.into_iter().filter(|it| it.kind.is_blob());
+    let file = files.find(|file| file.name().to_lowercase().starts_with("readme"))?;
+    String::from_utf8(repo.git.blob(file.sha).ok()?).ok()
+}
