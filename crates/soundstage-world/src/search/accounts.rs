@@ -24,6 +24,8 @@ impl Searchable for Account {
     fn texts<'a>(&'a self, _: &'a World, place: &str) -> Vec<Cow<'a, str>> {
         match place {
             "login" => vec![Cow::from(&self.login)],
+            "name" | "fullname" => self.profile.name.iter().map(Cow::from).collect(),
+            "email" => self.profile.email.iter().map(Cow::from).collect(),
             _ => Vec::new(),
         }
     }
@@ -39,7 +41,10 @@ impl Searchable for Account {
             ("type", _) => Err(asked.invalid()),
             ("created", _) => asked.date(|it: &Self| Some(it.created_at)),
             ("repos", _) => asked.count(move |it| public_repos(asked.world, it)),
-            ("followers" | "fullname" | "is" | "language" | "location", _) => Err(asked.lacking()),
+            ("followers", _) => asked.count(move |it: &Self| asked.world.followers(it.id).count()),
+            ("fullname", _) => asked.words(|it: &Self| it.profile.name.as_deref()),
+            ("location", _) => asked.words(|it: &Self| it.profile.location.as_deref()),
+            ("is" | "language", _) => Err(asked.lacking()),
             _ => Ok(None),
         }
     }
@@ -47,6 +52,7 @@ impl Searchable for Account {
     fn key(&self, world: &World, sort: &str) -> Key {
         let value = match sort {
             "repositories" => public_repos(world, self) as i64,
+            "followers" => world.followers(self.id).count() as i64,
             "joined" => self.created_at.as_second(),
             // Of the logins that hold a word, the shortest is the nearest to it.
             _ => -(self.login.len() as i64),

@@ -47,7 +47,9 @@ impl World {
             return Err(refusal("Search text is required when searching source code."));
         }
         let mut files = Vec::new();
-        for repo in self.repos(actor).filter(|repo| searcher.reaches(repo.id)) {
+        for repo in
+            self.repos(actor).filter(|repo| searcher.reaches(repo.id) && searcher.admits(repo))
+        {
             let Some(commit) = repo.head() else { continue };
             files.extend(text_files(repo, commit)?.into_iter().map(|(entry, text)| FoundFile {
                 repo: repo.id,
@@ -103,7 +105,10 @@ impl Searchable for FoundFile {
                 test(move |it: &Self| (it.entry.path.to_lowercase() + "/").starts_with(&folder))
             }
             "size" => asked.count(|it: &Self| it.entry.size),
-            "fork" | "language" => Err(asked.lacking()),
+            "fork" => {
+                test(move |it: &Self| value != "only" || asked.world[it.repo].parent.is_some())
+            }
+            "language" => Err(asked.lacking()),
             _ => Ok(None),
         }
     }

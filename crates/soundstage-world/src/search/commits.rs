@@ -3,7 +3,6 @@
 use std::borrow::Cow;
 
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
-use super::words::Phrase;
 use crate::{Actor, Commit, Identity, Permission, RepoId, Result, Sha, World};
 
 /// A commit that a search found.
@@ -22,7 +21,9 @@ impl World {
     pub fn search_commits(&self, actor: &Actor, search: Search) -> Result<Vec<FoundCommit>> {
         let searcher = Searcher::new(self, actor, search)?;
         let mut commits = Vec::new();
-        for repo in self.repos(actor).filter(|repo| searcher.reaches(repo.id)) {
+        for repo in
+            self.repos(actor).filter(|repo| searcher.reaches(repo.id) && searcher.admits(repo))
+        {
             let Some(head) = repo.head() else { continue };
             for (place, sha) in (0..).zip(repo.git.commits_between(None, head)?) {
                 commits.push(FoundCommit { repo: repo.id, commit: repo.git.commit(sha)?, place });
@@ -73,10 +74,7 @@ fn identity<'a>(
         }),
         "date" => asked.date(move |it| Some(of(it).date)),
         "email" => test(move |it| asked.is(&of(it).email)),
-        "name" => {
-            let name = Phrase::new(asked.value).ok_or_else(|| asked.invalid())?;
-            test(move |it| name.is_in(&of(it).name))
-        }
+        "name" => asked.words(move |it| Some(&of(it).name)),
         _ => Ok(None),
     }
 }

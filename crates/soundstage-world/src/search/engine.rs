@@ -114,6 +114,12 @@ impl<'a> Asked<'a> {
         test(move |row| account.is_some_and(|account| has(row, account)))
     }
 
+    /// Tests whether a row's text holds the value's words.
+    pub(crate) fn words<T>(self, text: impl Fn(&T) -> Option<&str> + 'a) -> Qualifier<'a, T> {
+        let phrase = Phrase::new(self.value).ok_or_else(|| self.invalid())?;
+        test(move |row| text(row).is_some_and(|text| phrase.is_in(text)))
+    }
+
     /// Tests a row against `true` or `false`.
     pub(crate) fn flag<T>(self, holds: impl Fn(&T) -> bool + 'a) -> Qualifier<'a, T> {
         let wanted: bool = self.value.to_lowercase().parse().map_err(|_| self.invalid())?;
@@ -225,6 +231,11 @@ impl<'a> Searcher<'a> {
         asked.peek().is_none()
             || asked
                 .any(|it| it.repo() == Some(repo) || it.account() == Some(self.world[repo].owner))
+    }
+
+    /// Whether a repository is no fork, or the query asks for forks.
+    pub(super) fn admits(&self, repo: &crate::Repo) -> bool {
+        repo.parent.is_none() || self.values("fork").iter().any(|it| matches!(*it, "true" | "only"))
     }
 
     /// The rows that match, in order.

@@ -3,6 +3,7 @@
 use std::borrow::Cow;
 
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
+use super::reviews::{self, of_pull};
 use crate::{
     AccountId, Actor, Issue, Permission, Pull, RepoId, Result, StateReason, World, references,
 };
@@ -43,9 +44,6 @@ impl Searchable for Issue {
 
     fn qualifier<'a>(asked: Asked<'a>) -> Qualifier<'a, Self> {
         let world = asked.world;
-        let of_pull = |holds: fn(&Pull, &str) -> bool| {
-            test(move |it| pull(world, it).is_some_and(|pull| holds(pull, asked.value)))
-        };
         match asked.name {
             "is" | "state" | "type" => state(asked),
             "no" => presence(asked, false),
@@ -72,26 +70,13 @@ impl Searchable for Issue {
             "comments" => asked.count(|it: &Self| it.comments.len()),
 
             "draft" => asked.flag(move |it| pull(world, it).is_some_and(|pull| pull.draft)),
-            "base" => of_pull(|pull, name| pull.base.branch == name),
-            "head" => of_pull(|pull, start| pull.head.branch.starts_with(start)),
+            "base" => of_pull(world, move |pull| pull.base.branch == asked.value),
+            "head" => of_pull(world, move |pull| pull.head.branch.starts_with(asked.value)),
             "linked" => linked(asked),
 
-            "interactions"
-            | "language"
-            | "milestone"
-            | "parent-issue"
-            | "project"
-            | "reactions"
-            | "review"
-            | "review-requested"
-            | "reviewed-by"
-            | "status"
-            | "team"
-            | "team-review-requested"
-            | "user-review-requested"
-            | "blocking"
-            | "blocked-by" => Err(asked.lacking()),
-            _ => Ok(None),
+            "interactions" | "language" | "milestone" | "parent-issue" | "project"
+            | "reactions" | "status" | "team" | "blocking" | "blocked-by" => Err(asked.lacking()),
+            _ => reviews::qualifier(asked),
         }
     }
 

@@ -9,6 +9,7 @@ mod labels;
 mod query;
 mod ranges;
 mod repos;
+mod reviews;
 mod words;
 
 pub use code::FoundFile;

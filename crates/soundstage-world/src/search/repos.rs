@@ -6,9 +6,10 @@ use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
 use crate::{Actor, IssueKind, Permission, Repo, RepoId, Result, State, World};
 
 impl World {
-    /// The repositories that match.
+    /// The repositories that match. Forks are left out unless the query asks for them.
     pub fn search_repos(&self, actor: &Actor, search: Search) -> Result<Vec<&Repo>> {
-        Searcher::new(self, actor, search)?.run::<Repo, _>(self.all_repos())
+        let searcher = Searcher::new(self, actor, search)?;
+        searcher.run::<Repo, _>(self.all_repos().filter(|repo| searcher.admits(repo)))
     }
 }
 
@@ -24,6 +25,7 @@ impl Searchable for Repo {
         match place {
             "name" => vec![Cow::from(&self.name)],
             "description" => self.settings.description.iter().map(Cow::from).collect(),
+            "topics" => self.topics.iter().map(Cow::from).collect(),
             "readme" => readme(self).into_iter().map(Cow::from).collect(),
             _ => Vec::new(),
         }
@@ -45,14 +47,15 @@ impl Searchable for Repo {
             ("good-first-issues", _) => asked.count(move |it| open(world, it, "good first issue")),
             ("help-wanted-issues", _) => asked.count(move |it| open(world, it, "help wanted")),
             ("fork", "true" | "false") => test(|_| true),
-            ("fork", "only") => test(|_| false),
+            ("fork", "only") => test(|it: &Self| it.parent.is_some()),
+            ("forks", _) => asked.count(move |it: &Self| world.fork_count(it.id)),
+            ("stars", _) => asked.count(|it: &Self| it.stars.len()),
+            ("followers", _) => asked.count(|it: &Self| it.watchers().count()),
+            ("topic", _) => test(move |it: &Self| it.topics.iter().any(|topic| asked.is(topic))),
+            ("topics", _) => asked.count(|it: &Self| it.topics.len()),
             ("is", "sponsorable") | ("has", "funding-file") => Err(asked.lacking()),
             ("fork" | "is", _) => Err(asked.invalid()),
-            (
-                "followers" | "forks" | "language" | "license" | "size" | "stars" | "topic"
-                | "topics",
-                _,
-            ) => Err(asked.lacking()),
+            ("language" | "license" | "size", _) => Err(asked.lacking()),
             _ => Ok(None),
         }
     }
@@ -61,7 +64,8 @@ impl Searchable for Repo {
         let value = match sort {
             "updated" => self.updated_at.max(self.pushed_at).as_second(),
             "help-wanted-issues" => open(world, self, "help wanted") as i64,
-            _ => 0,
+            "forks" => world.fork_count(self.id) as i64,
+            _ => self.stars.len() as i64,
         };
         (value, self.id.0)
     }
