@@ -72,7 +72,7 @@ impl Caller {
 }
 
 /// The token in an `Authorization` header. Under Basic it is the password, or the user name when there is none.
-fn secret(authorization: &HeaderValue) -> Option<String> {
+pub(crate) fn secret(authorization: &HeaderValue) -> Option<String> {
     let (scheme, credential) = authorization.to_str().ok()?.split_once(' ')?;
     match scheme.to_ascii_lowercase().as_str() {
         "token" | "bearer" => Some(credential.trim().to_owned()),

@@ -41,6 +41,9 @@ pub(crate) async fn answer(
 async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Response<Body> {
     let authority = authority(&request);
     let site = authority.as_ref().map_or(Site::Local, |authority| Site::of(authority.host()));
+    if site == Site::Local && request.uri().path().starts_with(crate::control::PREFIX) {
+        return crate::control::serve(state, &request.into_parts().0);
+    }
     let caller = Caller::identify(state, request.headers());
     match site {
         Site::Web | Site::Local if is_git(request.uri().path()) => {

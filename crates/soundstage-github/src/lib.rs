@@ -1,4 +1,4 @@
-//! A strict local GitHub.
+//! A strict local GitHub, which a Rust test starts with [`LocalGitHub`].
 //!
 //! A request passes through `net` (sockets, TLS, the proxy) to `dispatch`, which picks a door by host and path.
 //! The doors only translate: GitHub's rules are in `soundstage-world`.
@@ -6,12 +6,14 @@
 mod api;
 mod audit;
 mod caller;
+mod control;
 mod dispatch;
 mod git;
 mod graphql;
 #[doc(hidden)]
 pub mod harness;
 mod json;
+mod local;
 mod net;
 mod node_id;
 mod render;
@@ -19,3 +21,5 @@ mod rest;
 mod state;
 mod urls;
 mod web;
+
+pub use local::{Error, LocalGitHub};

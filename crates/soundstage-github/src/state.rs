@@ -5,6 +5,7 @@ use soundstage_world::World;
 
 use crate::api::rate::Meter;
 use crate::audit::Trail;
+use crate::control::Control;
 use crate::net::activity::Activity;
 use crate::net::outside::{Options, Outside};
 use crate::net::tls::Tls;
@@ -17,6 +18,7 @@ pub(crate) struct State {
     pub(crate) activity: Activity,
     pub(crate) outside: Outside,
     pub(crate) tls: Tls,
+    pub(crate) control: Control,
 }
 
 impl State {
@@ -28,6 +30,7 @@ impl State {
             activity: Activity::default(),
             outside: Outside::new(options),
             tls: Tls::default(),
+            control: Control::default(),
         }
     }
 }

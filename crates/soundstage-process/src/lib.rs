@@ -1,5 +1,6 @@
 //! Starts, watches and ends process trees, and isolates them.
 
+mod attached;
 mod command;
 mod enter;
 mod environment;
@@ -24,6 +25,7 @@ mod tail;
 mod tree;
 mod which;
 
+pub use attached::Foreground;
 pub use command::{Command, SpawnError};
 pub use enter::{Entered, enter, enter_attached};
 pub use environment::base_env;

@@ -1,15 +1,20 @@
 //! Sets a stage, performs steps, checks expectations and tears down.
 //!
 //! A run has two sides. The `parent` schedules cases, answers signals and files the evidence. Each case is played by a
-//! `worker`: this same program, started again inside its isolation.
+//! `worker`: this same program, started again inside its isolation. `standalone` runs a local GitHub with no scenario.
 
 mod load;
 mod parent;
 mod protocol;
 mod signals;
+mod standalone;
+mod way_out;
 mod worker;
 
 pub use load::load;
 pub use parent::isolation::{ChosenIsolation, choose_isolation};
 pub use parent::schedule::{RunOptions, run};
+pub use standalone::exec::exec;
+pub use standalone::serve::serve;
+pub use standalone::setup::Standalone;
 pub use worker::entry::work_if_asked;

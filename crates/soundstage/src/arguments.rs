@@ -9,6 +9,8 @@ use soundstage_core::variables::is_name;
 use soundstage_process::Isolation;
 use soundstage_scenario::Case;
 
+use crate::standalone::{ExecArguments, ServeArguments};
+
 /// End-to-end tests of coding agents and GitHub bots, against a strict local GitHub
 #[derive(Debug, Parser)]
 #[command(name = "soundstage", version, max_term_width = 110)]
@@ -23,6 +25,10 @@ pub(crate) enum Command {
     Run(RunArguments),
     /// Validate scenarios without running them
     Check(Scenarios),
+    /// Run one command beside a fresh local GitHub, and pass its exit code on
+    Exec(ExecArguments),
+    /// Keep a local GitHub running on loopback
+    Serve(ServeArguments),
     /// Print the JSON Schema of a scenario file
     Schema,
 }

@@ -19,6 +19,8 @@ pub(crate) enum Exit {
     Unknown,
     /// This signal ended the run.
     Interrupted(u8),
+    /// The exit code of the command that `exec` ran.
+    PassedOn(u8),
 }
 
 impl Exit {
@@ -65,6 +67,7 @@ impl From<Exit> for ExitCode {
             Exit::BadInput => 2,
             Exit::Unknown => 3,
             Exit::Interrupted(signal) => 128 + signal,
+            Exit::PassedOn(code) => code,
         })
     }
 }

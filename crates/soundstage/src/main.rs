@@ -4,6 +4,7 @@ mod arguments;
 mod check;
 mod exit;
 mod run;
+mod standalone;
 
 use std::process::ExitCode;
 
@@ -17,6 +18,8 @@ fn main() -> ExitCode {
     let result = match Arguments::parse().command {
         Command::Run(arguments) => run::run(arguments),
         Command::Check(arguments) => check::check(&arguments),
+        Command::Exec(arguments) => standalone::exec(arguments),
+        Command::Serve(arguments) => standalone::serve(arguments),
         Command::Schema => check::schema(),
     };
     result.unwrap_or_else(|problems| Exit::refuse(&problems)).into()

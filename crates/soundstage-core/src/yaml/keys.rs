@@ -16,7 +16,7 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("Expect", &["judge"]),
     ("Checks", &["judge"]),
     ("ScriptItem", &["tool"]),
-    ("Seed", &["apps", "attachments", "rate_limit"]),
+    ("Seed", &["apps", "attachments"]),
     ("RepoSeed", &["secrets", "workflows"]),
 ];
 

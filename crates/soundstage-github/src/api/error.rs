@@ -49,7 +49,7 @@ impl ApiError {
         ApiError::Unimplemented(Some(part.into()))
     }
 
-    pub(super) fn into_reply(self, operation: Option<&Operation>) -> Reply {
+    pub(crate) fn into_reply(self, operation: Option<&Operation>) -> Reply {
         let (status, message, errors) = match self {
             ApiError::Refused { status, message, errors } => (status, message, errors),
             ApiError::Unimplemented(part) => {

@@ -82,6 +82,11 @@ impl Meter {
         usage.used = (usage.used + cost).min(limit);
         *usage
     }
+
+    /// Gives everybody a full allowance.
+    pub(crate) fn reset(&self) {
+        self.0.lock().clear();
+    }
 }
 
 #[cfg(test)]

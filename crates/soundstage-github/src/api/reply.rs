@@ -9,7 +9,7 @@ use crate::json::Json;
 pub(crate) type Answer = Result<Reply, ApiError>;
 
 /// A response that still lacks the headers that all share.
-pub(crate) struct Reply(pub(super) Response<Bytes>);
+pub(crate) struct Reply(pub(crate) Response<Bytes>);
 
 impl Reply {
     /// 200.

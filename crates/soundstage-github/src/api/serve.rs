@@ -70,10 +70,13 @@ impl<'a> ApiRequest<'a> {
             path if path.starts_with("/search/") => (Via::Rest, Resource::Search),
             _ => (Via::Rest, Resource::Core),
         };
-        let now = state.world.lock().now();
+        let world = state.world.lock();
+        let (now, limited) = (world.now(), world.seed().rate_limit != Some(false));
+        drop(world);
         let spend = |cost| state.meter.spend(self.caller.actor.account, resource, cost, now);
         let admission = self.admit(spend(0));
-        let charged = admission.is_ok() && !self.caller.is_harness && self.path != "/rate_limit";
+        let charged =
+            limited && admission.is_ok() && !self.caller.is_harness && self.path != "/rate_limit";
 
         let (Reply(mut response), facts) = match via {
             Via::Graphql => self.graphql(state, admission.and(body)),

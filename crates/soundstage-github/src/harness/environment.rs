@@ -22,6 +22,8 @@ const CA_VARIABLES: &[&str] = &[
 ];
 
 const SETTINGS: &[(&str, &str)] = &[
+    // gh would find the desktop's keyring, and in it the real token, which `gh auth login` would replace.
+    ("DBUS_SESSION_BUS_ADDRESS", "disabled:"),
     ("GH_NO_UPDATE_NOTIFIER", "1"),
     ("GH_NO_EXTENSION_UPDATE_NOTIFIER", "1"),
     ("GH_PROMPT_DISABLED", "1"),
@@ -46,7 +48,7 @@ const GIT_CONFIG: &str = r#"[init]
 /// Reads the token when git asks, so that no file holds it and a command may change it.
 const CREDENTIAL_HELPER: &str = r#"!f() { test "$1" = get && test -n "$GH_TOKEN" && printf 'username=x-access-token\npassword=%s\n' "$GH_TOKEN"; }; f"#;
 
-type Variables = Vec<(String, String)>;
+pub(super) type Variables = Vec<(String, String)>;
 
 /// Makes clients trust `authority`, and the system's roots too when `outside` hosts may be reached.
 pub(super) fn trust(folder: &Path, authority: String, outside: bool) -> io::Result<Variables> {
@@ -114,12 +116,12 @@ fn quoted(value: &str) -> String {
     format!("\"{}\"", value.replace('\\', "\\\\").replace('"', "\\\""))
 }
 
-fn variable(name: &str, value: &str) -> (String, String) {
+pub(super) fn variable(name: &str, value: &str) -> (String, String) {
     (name.to_owned(), value.to_owned())
 }
 
 /// Returns the file's absolute path. A file that is right is left alone, because a running program may be reading it.
-fn write(folder: &Path, name: &str, content: &str) -> io::Result<String> {
+pub(super) fn write(folder: &Path, name: &str, content: &str) -> io::Result<String> {
     let path = folder.join(name);
     if fs::read_to_string(&path).ok().as_deref() != Some(content) {
         fs::create_dir_all(folder)?;
@@ -128,7 +130,7 @@ fn write(folder: &Path, name: &str, content: &str) -> io::Result<String> {
     absolute(&path)
 }
 
-fn absolute(path: &Path) -> io::Result<String> {
+pub(super) fn absolute(path: &Path) -> io::Result<String> {
     let path = std::path::absolute(path)?.into_os_string();
     path.into_string()
         .map_err(|path| io::Error::other(format!("the path {} is not UTF-8", path.display())))

@@ -1,13 +1,19 @@
 //! What Soundstage's runner needs of the local GitHub. Not a stable interface.
 
+mod background;
 mod catalog;
 mod environment;
 mod error;
+mod guest;
 mod server;
+mod snapshot;
+mod world_file;
 
+pub use background::{Background, Listeners};
 pub use catalog::{operation_at, operation_ids, served_operations};
 pub use error::Error;
 pub use server::Server;
+pub use world_file::read_world;
 
 pub use crate::api::operations::Operation;
 pub use crate::net::hosts::HOSTS;

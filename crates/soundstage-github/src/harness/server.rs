@@ -1,6 +1,6 @@
 //! A handle on one local GitHub.
 
-use std::io;
+use std::io::{self, BufWriter, Write};
 use std::net::{SocketAddr, TcpListener};
 use std::path::Path;
 use std::sync::Arc;
@@ -25,7 +25,7 @@ const UNFIT_FOR_URLS: &AsciiSet =
 
 /// One local GitHub. Clones share it.
 #[derive(Clone)]
-pub struct Server(Arc<State>);
+pub struct Server(pub(crate) Arc<State>);
 
 impl Server {
     /// Builds the world that `seed` describes, with its git repositories under `folder`.
@@ -91,6 +91,16 @@ impl Server {
         path: &str,
         body: Option<&Value>,
     ) -> Result<Response<Bytes>, Error> {
+        self.answer(login, method, path, body)
+    }
+
+    pub(super) fn answer(
+        &self,
+        login: &str,
+        method: Method,
+        path: &str,
+        body: Option<&Value>,
+    ) -> Result<Response<Bytes>, Error> {
         let mut caller = self.caller(login)?;
         caller.is_harness = true;
         let (mut head, ()) = Request::new(()).into_parts();
@@ -118,6 +128,21 @@ impl Server {
         let world = self.0.world.lock();
         names.retain(|name| !world.seed().tolerate.allows(name));
         names
+    }
+
+    /// The same, tolerated or not.
+    pub fn gaps(&self) -> Vec<String> {
+        self.0.trail.unimplemented()
+    }
+
+    /// Writes the whole audit trail, an entry a line.
+    pub fn write_audit(&self, file: impl Write) -> io::Result<()> {
+        let mut file = BufWriter::new(file);
+        for entry in self.audit(0) {
+            serde_json::to_writer(&mut file, &entry)?;
+            writeln!(file)?;
+        }
+        file.flush()
     }
 
     /// The hosts that the proxy refused, each once, in order.

@@ -8,6 +8,7 @@ mod gh;
 mod git;
 mod graphql;
 mod harness;
+mod local;
 mod proxy;
 mod rest;
 mod support;

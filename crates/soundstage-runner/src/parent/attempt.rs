@@ -14,9 +14,10 @@ use soundstage_scenario::Case;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
+use super::evidence;
 use super::worker_process::WorkerProcess;
-use super::{evidence, outside};
 use crate::protocol::{Folders, Job, Order, Report, random_word};
+use crate::way_out;
 
 /// What all the attempts of a run have in common.
 pub(super) struct Shared {
@@ -112,7 +113,7 @@ async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> i
     let password = random_word();
     let needs_way_out = shared.isolation == Isolation::Namespace && !case.allow.is_empty();
     let _way_out =
-        needs_way_out.then(|| outside::serve(&folders.outside, &password)).transpose()?;
+        needs_way_out.then(|| way_out::serve(&folders.outside, &password)).transpose()?;
     let job = Job {
         base_env: base_env(&folders.home, &folders.tmp),
         passed: passed_variables(&case),

@@ -4,7 +4,6 @@ mod attempt;
 mod evidence;
 pub(crate) mod isolation;
 mod machine;
-mod outside;
 mod requires;
 pub(crate) mod schedule;
 mod worker_process;

@@ -13,19 +13,23 @@ use tokio_util::sync::CancellationToken;
 use super::lifecycle;
 use crate::protocol::{Folders, Order, Report, WORKER};
 use crate::signals::Endings;
+use crate::standalone::relay::{self, RELAY};
 
-/// If this process was started to play a case, plays it and exits. Call it before any thread is started.
+/// If this process was started by another to play a case or to relay, does so and exits. Call it before any thread is started.
 pub fn work_if_asked() {
     let args: Vec<_> = env::args_os().skip(1).collect();
-    if let [first, isolation, scratch] = args.as_slice()
-        && first == WORKER
-    {
-        if let Err(error) = work(&isolation.to_string_lossy(), Path::new(scratch)) {
-            drop(writeln!(io::stderr(), "{error}"));
-            process::exit(1);
+    let done = match args.as_slice() {
+        [first, isolation, scratch] if first == WORKER => {
+            work(&isolation.to_string_lossy(), Path::new(scratch))
         }
-        process::exit(0);
+        [first, socket] if first == RELAY => relay::work(Path::new(socket)).map_err(Into::into),
+        _ => return,
+    };
+    if let Err(error) = done {
+        drop(writeln!(io::stderr(), "{error}"));
+        process::exit(1);
     }
+    process::exit(0);
 }
 
 fn work(isolation: &str, scratch: &Path) -> Result<(), Box<dyn Error>> {

@@ -42,8 +42,8 @@ pub(super) async fn play(
     if let Some(gap) = stage.new_gap() {
         result = result.and(Err(gap));
     }
-    let result = result.and(stage.write_evidence());
-    Outcome { unimplemented: stage.gaps(), ..Outcome::from(result) }
+    let filed = stage.write_evidence(result.is_err());
+    Outcome { unimplemented: stage.github.gaps(), ..Outcome::from(result.and(filed)) }
 }
 
 async fn act(

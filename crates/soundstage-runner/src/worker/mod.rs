@@ -12,4 +12,3 @@ mod services;
 mod stage;
 mod steps;
 mod unchanged;
-mod way_out;

@@ -4,7 +4,6 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fmt::Display;
 use std::fs::{self, File};
-use std::io::{self, BufWriter, Write};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
@@ -19,8 +18,8 @@ use soundstage_process::{Port, free_port};
 use super::credentials::Credentials;
 use super::entry::{doing, report};
 use super::scope::Deadline;
-use super::way_out;
 use crate::protocol::{Folders, Job, Report, random_word};
+use crate::way_out;
 
 pub(super) type Environment = Vec<(OsString, OsString)>;
 
@@ -203,28 +202,17 @@ impl Stage {
         )))
     }
 
-    /// All that was called and is lacking, tolerated or not.
-    pub(super) fn gaps(&self) -> Vec<String> {
-        let audited = self.github.audit(0).into_iter().flat_map(|entry| entry.unimplemented);
-        self.github
-            .unimplemented()
-            .into_iter()
-            .chain(audited)
-            .collect::<indexmap::IndexSet<_>>()
-            .into_iter()
-            .collect()
-    }
-
-    pub(super) fn write_evidence(&self) -> Result<(), Failure> {
-        let write = || -> io::Result<()> {
-            let mut file = BufWriter::new(File::create(self.folders.evidence.join("audit.jsonl"))?);
-            for entry in self.github.audit(0) {
-                serde_json::to_writer(&mut file, &entry)?;
-                writeln!(file)?;
-            }
-            file.flush()
-        };
-        write().map_err(cannot("write the audit trail"))
+    /// GitHub's state is worth its size only to someone who looks for the cause of a failure.
+    pub(super) fn write_evidence(&self, with_state: bool) -> Result<(), Failure> {
+        File::create(self.folders.evidence.join("audit.jsonl"))
+            .and_then(|file| self.github.write_audit(file))
+            .map_err(cannot("write the audit trail"))?;
+        if with_state {
+            let state = self.github.state().map_err(cannot("read GitHub's state"))?;
+            fs::write(self.folders.evidence.join("github.json"), format!("{state:#}\n"))
+                .map_err(cannot("write GitHub's state"))?;
+        }
+        Ok(())
     }
 }
 

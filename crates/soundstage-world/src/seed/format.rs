@@ -19,6 +19,8 @@ pub struct Seed {
     pub repos: IndexMap<String, RepoSeed>,
     /// Operations that may answer 501 without making the case an error, or `all`.
     pub tolerate: Tolerate,
+    /// `false` lifts GitHub's primary rate limit.
+    pub rate_limit: Option<bool>,
 }
 
 impl Seed {

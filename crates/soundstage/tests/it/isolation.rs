@@ -1,10 +1,8 @@
-use std::io::{BufRead, BufReader, Write};
-use std::net::TcpListener;
+use std::fs;
 use std::os::unix::process::CommandExt;
 use std::process::Command;
-use std::{fs, thread};
 
-use crate::support::{Project, modes};
+use crate::support::{Project, modes, outside_server};
 
 #[test]
 fn the_callers_token_and_settings_never_reach_a_case() {
@@ -47,20 +45,7 @@ steps:
 
 #[test]
 fn only_allowed_hosts_can_be_reached() {
-    let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let port = format!("PORT={}", server.local_addr().unwrap().port());
-    thread::spawn(move || {
-        for mut stream in server.incoming().flatten() {
-            BufReader::new(&stream)
-                .lines()
-                .map_while(Result::ok)
-                .take_while(|line| !line.is_empty())
-                .for_each(drop);
-            drop(stream.write_all(
-                b"HTTP/1.1 200 OK\r\nContent-Length: 7\r\nConnection: close\r\n\r\noutside",
-            ));
-        }
-    });
+    let port = format!("PORT={}", outside_server());
     let project = Project::with(
         r#"
 network: {allow: ['${ALLOW}']}

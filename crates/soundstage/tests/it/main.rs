@@ -7,5 +7,6 @@ mod isolation;
 mod outputs;
 mod services;
 mod signals;
+mod standalone;
 mod steps;
 mod support;

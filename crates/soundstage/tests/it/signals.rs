@@ -1,10 +1,8 @@
 use std::io::Read;
-use std::process::Child;
 
-use nix::sys::signal::{Signal, kill};
-use nix::unistd::Pid;
+use nix::sys::signal::Signal;
 
-use crate::support::{Project, modes};
+use crate::support::{Project, modes, send};
 
 /// A service and a step, each with a child that leaves its session and one that ignores SIGTERM. All hold one pipe.
 const STUBBORN: &str = r#"
@@ -18,10 +16,6 @@ steps:
 teardown:
   - run: touch "$SCENARIO_DIR/torn-down"
 "#;
-
-fn send(child: &Child, signal: Signal) {
-    kill(Pid::from_raw(child.id().cast_signed()), signal).expect("the signal is sent");
-}
 
 #[test]
 fn no_process_survives_a_timeout() {

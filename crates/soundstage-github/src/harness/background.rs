@@ -1,0 +1,107 @@
+//! A local GitHub on threads of its own, for callers that have no runtime or have another.
+
+use std::net::{SocketAddr, TcpListener};
+use std::path::{Path, PathBuf};
+use std::thread::{self, JoinHandle};
+
+use soundstage_core::audit::Source;
+use soundstage_core::variables::given_name;
+use soundstage_world::Seed;
+use tokio::sync::oneshot;
+
+use super::environment::{Variables, variable};
+use super::{Error, Options, Server, guest};
+use crate::control::PREFIX;
+
+/// The sockets to serve on.
+#[derive(Debug)]
+pub struct Listeners {
+    /// For the plain-HTTP API and the proxy.
+    pub http: TcpListener,
+    /// Port 443, where GitHub's hosts resolve to loopback.
+    pub https: Option<TcpListener>,
+}
+
+/// A running server. Dropping it closes its sockets and waits for its threads.
+pub struct Background {
+    server: Server,
+    address: SocketAddr,
+    needs_proxy: bool,
+    /// Holds the files that clients read.
+    clients: PathBuf,
+    running: Option<(oneshot::Sender<()>, JoinHandle<()>)>,
+}
+
+impl Background {
+    /// Seeds a world under `folder`, and serves it.
+    pub fn start(
+        seed: &Seed,
+        folder: &Path,
+        options: Options,
+        listeners: Listeners,
+    ) -> Result<Self, Error> {
+        let needs_proxy = listeners.https.is_none() || !options.allow.is_empty();
+        let address = listeners.http.local_addr()?;
+        let server = Server::open(seed, &folder.join("github"), options)?;
+        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+        let entered = runtime.enter();
+        let serving = server
+            .serve_http(listeners.http)
+            .and_then(|()| listeners.https.map_or(Ok(()), |https| server.serve_https(https)));
+        drop(entered);
+        // A runtime cannot be dropped inside another, so a thread owns it.
+        let (stop, stopped) = oneshot::channel::<()>();
+        let thread = thread::Builder::new().spawn(move || drop(runtime.block_on(stopped)))?;
+        let running = Some((stop, thread));
+        let background =
+            Self { server, address, needs_proxy, clients: folder.join("clients"), running };
+        Ok(serving.map(|()| background)?)
+    }
+
+    /// The handle on its state.
+    pub fn server(&self) -> &Server {
+        &self.server
+    }
+
+    /// Where the plain-HTTP API and the proxy are.
+    pub fn url(&self) -> String {
+        format!("http://{}", self.address)
+    }
+
+    /// What to lay over this process's environment so that gh, git and SDKs come here, as `login`.
+    /// An empty value hides a setting of the caller's.
+    pub fn env(&self, login: &str) -> Result<Variables, Error> {
+        let mut variables =
+            self.server.client_env(&self.clients, self.address, self.needs_proxy)?;
+        let signed_in = self.server.user_env(&self.clients, login, Source::Step)?;
+        variables.retain(|(name, _)| signed_in.iter().all(|(set, _)| set != name));
+        variables.extend(signed_in);
+        let users: Vec<String> =
+            self.server.0.world.lock().seed().users().into_iter().map(Into::into).collect();
+        for user in users {
+            variables.push((given_name(&user, "TOKEN"), self.server.token(&user, Source::Step)?));
+        }
+        guest::shield(&self.clients, &mut variables)?;
+        Ok(variables)
+    }
+
+    /// The control API's address and token.
+    pub fn control_env(&self) -> Result<Variables, Error> {
+        Ok(vec![
+            variable(
+                "SOUNDSTAGE_CONTROL_URL",
+                &format!("{}{}", self.url(), PREFIX.trim_end_matches('/')),
+            ),
+            variable("SOUNDSTAGE_CONTROL_TOKEN", self.server.control_token()?),
+        ])
+    }
+}
+
+impl Drop for Background {
+    fn drop(&mut self) {
+        if let Some((stop, thread)) = self.running.take() {
+            drop(stop);
+            drop(thread.join());
+        }
+    }
+}
