@@ -154,6 +154,7 @@ tables! {
     org_events: OrgEventId => OrgEvent from 700_000_001,
     org_invitations: OrgInvitationId => OrgInvitation from 705_000_001,
     pulls: PullId => Pull from 20_000_001,
+    reactions: ReactionId => Reaction from 200_000_001,
     repos: RepoId => Repo from 2_000_001,
     teams: TeamId => Team from 710_000_001,
     review_comments: ReviewCommentId => ReviewComment from 305_000_001,

@@ -19,6 +19,8 @@ pub struct World {
     /// Repositories by owner and lower-case name.
     pub(crate) repo_names: HashMap<(AccountId, String), RepoId>,
     pub(crate) token_values: HashMap<String, TokenId>,
+    /// The reactions to each thing, oldest first.
+    pub(crate) reactions: HashMap<crate::Reactable, Vec<crate::ReactionId>>,
     /// While the seed is planted, permission is not checked and events are marked as seeded.
     pub(crate) seeding: bool,
     pub(crate) seed: Seed,

@@ -57,6 +57,6 @@ impl Call<'_> {
 
     /// Renders the world for this caller.
     pub(crate) fn view<'a>(&'a self, world: &'a World) -> View<'a> {
-        View { world, api: self.base, actor: self.actor }
+        View { world, api: self.base, actor: self.actor, media: self.media }
     }
 }

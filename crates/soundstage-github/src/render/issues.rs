@@ -1,6 +1,6 @@
 //! Issues, their comments and labels.
 
-use soundstage_world::{Comment, Issue, Label};
+use soundstage_world::{Comment, Issue, Label, Reactable};
 
 use super::View;
 use crate::json::{Json, NULL, object};
@@ -25,7 +25,7 @@ impl View<'_> {
             "comments": issue.comments.len(),
             "closed_by": self.optional_user(issue.closed_by),
             "state_reason": issue.state_reason,
-            "reactions": reactions(&url),
+            "reactions": self.reaction_rollup(Reactable::Issue(issue.id), &url),
             "performed_via_github_app": NULL,
         };
         if let Some(pull) = issue.pull.map(|pull| &self.world[pull]) {
@@ -44,10 +44,9 @@ impl View<'_> {
     /// Adds the members that issues and pull requests share.
     pub(super) fn with_conversation(self, json: Json, issue: &Issue) -> Json {
         object! {
-            ..json,
+            ..self.with_body(json, issue.repo, issue.body.as_deref()),
             "number": issue.number,
             "title": issue.title,
-            "body": issue.body,
             "user": self.user(issue.author),
             "author_association": self.world.association(&self.world[issue.repo], issue.author).name(),
             "labels": self.labels_on(issue),
@@ -75,6 +74,7 @@ impl View<'_> {
         let (issue_url, page) = self.issue_urls(issue);
         let url = format!("{}/issues/comments/{}", self.repo_urls(issue.repo).0, comment.id);
         object! {
+            ..self.with_body(Json::object(), issue.repo, Some(&comment.body)),
             "url": url,
             "html_url": format_args!("{page}#issuecomment-{}", comment.id),
             "issue_url": issue_url,
@@ -84,8 +84,7 @@ impl View<'_> {
             "created_at": comment.created_at,
             "updated_at": comment.updated_at,
             "author_association": self.world.association(&self.world[issue.repo], comment.author).name(),
-            "body": comment.body,
-            "reactions": reactions(&url),
+            "reactions": self.reaction_rollup(Reactable::Comment(comment.id), &url),
             "performed_via_github_app": NULL,
         }
     }
@@ -107,12 +106,4 @@ impl View<'_> {
     pub(crate) fn labels_on(self, issue: &Issue) -> Json {
         Json::array(issue.labels.iter().map(|label| self.label(&self.world[*label])))
     }
-}
-
-fn reactions(subject_url: &str) -> Json {
-    let mut json = object! { "url": format_args!("{subject_url}/reactions"), "total_count": 0 };
-    for content in ["+1", "-1", "laugh", "hooray", "confused", "heart", "rocket", "eyes"] {
-        json.insert(content, &0);
-    }
-    json
 }

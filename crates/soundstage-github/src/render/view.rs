@@ -2,6 +2,7 @@
 
 use soundstage_world::{Actor, RepoId, World};
 
+use crate::api::Media;
 use crate::urls::WEB;
 
 /// The world as one reader is shown it. A view checks no permission: the handler has done so.
@@ -11,6 +12,8 @@ pub(crate) struct View<'a> {
     /// What API URLs start with.
     pub(crate) api: &'a str,
     pub(crate) actor: &'a Actor,
+    /// The form in which the reader wants bodies.
+    pub(crate) media: Media,
 }
 
 impl View<'_> {

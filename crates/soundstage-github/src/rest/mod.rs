@@ -12,9 +12,11 @@ mod contents;
 mod forks;
 mod issues;
 mod labels;
+mod markdown;
 mod meta;
 mod orgs;
 mod pulls;
+mod reactions;
 mod refs;
 mod repo_lists;
 mod repos;
@@ -31,9 +33,11 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     forks::ROUTES,
     issues::ROUTES,
     labels::ROUTES,
+    markdown::ROUTES,
     meta::ROUTES,
     orgs::ROUTES,
     pulls::ROUTES,
+    reactions::ROUTES,
     refs::ROUTES,
     repo_lists::ROUTES,
     repos::ROUTES,

@@ -38,6 +38,14 @@ impl Output {
         Self::Record(fields.into())
     }
 
+    /// Adds a field to a record, such as a connection.
+    pub(crate) fn with(mut self, name: &'static str, value: impl Into<Self>) -> Self {
+        if let Self::Record(fields) = &mut self {
+            fields.push((name, value.into()));
+        }
+        self
+    }
+
     pub(crate) fn list<T: Into<Self>>(items: impl IntoIterator<Item = T>) -> Self {
         Self::List(items.into_iter().map(Into::into).collect())
     }

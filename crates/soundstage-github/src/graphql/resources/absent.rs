@@ -41,10 +41,6 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(ISSUE_OR_PULL, &["projectItems"], empty);
     r.uniform(&["Organization", "Repository", "User"], &["projectsV2"], empty);
 
-    // Reactions.
-    r.uniform(TEXTS, &["reactions"], empty);
-    r.uniform(TEXTS, &["reactionGroups"], reaction_groups);
-
     // Locking, pinning, hiding and replying by email.
     r.uniform(ISSUE_OR_PULL, &["locked"], no);
     r.uniform(ISSUE_OR_PULL, &["activeLockReason"], null);
@@ -89,19 +85,4 @@ fn zero(_: &Field) -> Resolved {
 
 fn empty(f: &Field) -> Resolved {
     f.empty_connection()
-}
-
-/// GitHub lists every kind of reaction, used or not.
-fn reaction_groups(_: &Field) -> Resolved {
-    let kinds =
-        ["THUMBS_UP", "THUMBS_DOWN", "LAUGH", "HOORAY", "CONFUSED", "HEART", "ROCKET", "EYES"];
-    let nobody = Output::record([("totalCount", 0.into())]);
-    Ok(Output::list(kinds.map(|kind| {
-        Output::record([
-            ("content", kind.into()),
-            ("users", nobody.clone()),
-            ("reactors", nobody.clone()),
-            ("viewerHasReacted", false.into()),
-        ])
-    })))
 }

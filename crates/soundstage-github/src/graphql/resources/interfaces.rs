@@ -2,7 +2,7 @@
 
 use std::ops::Index;
 
-use soundstage_world::{AccountId, Edit, Id, RepoId, Timestamp, World};
+use soundstage_world::{AccountId, Edit, Id, Prose, RepoId, Timestamp, World, markdown_text};
 
 use crate::graphql::engine::{Arg, Object, Registry, ok};
 use crate::urls::WEB;
@@ -99,6 +99,11 @@ pub(super) fn comment<I: Id<Row: Authored> + Object>(
             ("author", |it, f| ok(it.text(f.world).author)),
             ("authorAssociation", |it, f| ok(it.text(f.world).association(f.world))),
             ("body", |it, f| ok(it.text(f.world).body)),
+            ("bodyHTML", |it, f| {
+                let Text { repo, body, .. } = it.text(f.world);
+                ok(f.world.markdown_html(f.actor, body, Prose::Comment(Some(repo))))
+            }),
+            ("bodyText", |it, f| ok(markdown_text(it.text(f.world).body))),
             ("createdAt", |it, f| ok(it.text(f.world).created_at)),
             ("editor", |it, f| ok(it.text(f.world).edits.last().map(|edit| edit.editor))),
             ("includesCreatedEdit", |it, f| ok(!it.text(f.world).edits.is_empty())),

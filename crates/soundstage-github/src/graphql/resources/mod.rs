@@ -13,6 +13,7 @@ mod issues;
 mod labels;
 mod pull_mutations;
 mod pulls;
+mod reactions;
 mod refs;
 mod repos;
 mod root;
@@ -35,6 +36,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     labels::register,
     pull_mutations::register,
     pulls::register,
+    reactions::register,
     refs::register,
     repos::register,
     root::register,

@@ -6,7 +6,9 @@ mod commits;
 mod contents;
 mod issues;
 mod labels;
+mod markdown;
 mod pulls;
+mod reactions;
 mod refs;
 mod repos;
 
@@ -18,7 +20,9 @@ pub(crate) const COVERED: &[&[&str]] = &[
     contents::COVERED,
     issues::COVERED,
     labels::COVERED,
+    markdown::COVERED,
     pulls::COVERED,
+    reactions::COVERED,
     refs::COVERED,
     repos::COVERED,
 ];
