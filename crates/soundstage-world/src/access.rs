@@ -58,6 +58,8 @@ pub enum Permission {
     EmailAddresses,
     /// Whom a user follows.
     Followers,
+    /// An organisation's issue types.
+    IssueTypes,
     /// Issues, with their comments and labels.
     Issues,
     /// An organisation's members and teams.
@@ -84,6 +86,7 @@ impl Permission {
             Self::Contents => "contents",
             Self::EmailAddresses => "email_addresses",
             Self::Followers => "followers",
+            Self::IssueTypes => "issue_types",
             Self::Issues => "issues",
             Self::Members => "members",
             Self::Metadata => "metadata",

@@ -108,6 +108,7 @@ impl World {
             updated_at: created_at,
         });
         self.logins.insert(login.to_ascii_lowercase(), id);
+        self.add_default_issue_types(id);
         Ok(id)
     }
 

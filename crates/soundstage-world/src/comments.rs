@@ -20,6 +20,10 @@ pub struct Comment {
     pub body: String,
     /// Its edits, oldest first.
     pub edits: Vec<Edit>,
+    /// Why it is hidden, if it is.
+    pub hidden: Option<crate::HideReason>,
+    /// Whether it is pinned to its issue.
+    pub pin: Option<crate::Pin>,
     /// When it was written.
     pub created_at: Timestamp,
     /// When it last changed.
@@ -112,6 +116,7 @@ impl World {
         body: &str,
     ) -> Result<CommentId> {
         let issue = self.issue_to_change(actor, repo, number, Role::Read)?.id;
+        self.check_unlocked(actor, &self[issue])?;
         check_comment(body)?;
         let (author, now) = (actor.signed_in()?, self.now());
         let id = self.db.comments.insert(|id| Comment {
@@ -120,6 +125,8 @@ impl World {
             author,
             body: body.into(),
             edits: Vec::new(),
+            hidden: None,
+            pin: None,
             created_at: now,
             updated_at: now,
         });
@@ -187,7 +194,8 @@ impl World {
     ) -> Result<IssueId> {
         let account = actor.signed_in()?;
         let comment = self.comment(actor, repo, id)?;
-        let role = if comment.author == account { Role::Read } else { Role::Write };
+        let is_free = comment.author == account && self[comment.issue].lock.is_none();
+        let role = if is_free { Role::Read } else { Role::Write };
         Ok(self.issue_to_change(actor, repo, self[comment.issue].number, role)?.id)
     }
 }

@@ -68,6 +68,12 @@ pub enum EventKind {
     LabelEdited(Label),
     /// A label was deleted.
     LabelDeleted(LabelId),
+    /// A milestone was made.
+    MilestoneCreated(crate::MilestoneId),
+    /// A milestone changed from this, perhaps by being closed or reopened.
+    MilestoneEdited(Box<crate::Milestone>),
+    /// A milestone was deleted.
+    MilestoneDeleted(crate::MilestoneId),
     /// Something happened to an issue or a pull request.
     Issue(IssueId, IssueEvent),
 }
@@ -103,6 +109,48 @@ pub enum IssueEvent {
     Assigned(AccountId),
     /// It lost an assignee.
     Unassigned(AccountId),
+    /// It was put in a milestone.
+    Milestoned(crate::MilestoneId),
+    /// It was taken out of a milestone.
+    Demilestoned(crate::MilestoneId),
+    /// It got a type, another type or none.
+    Retyped {
+        /// The type before.
+        from: Option<crate::IssueTypeId>,
+        /// The type after.
+        to: Option<crate::IssueTypeId>,
+    },
+    /// Its conversation was locked.
+    Locked(crate::Lock),
+    /// Its conversation was unlocked.
+    Unlocked,
+    /// It was pinned to its repository.
+    Pinned,
+    /// It was unpinned.
+    Unpinned,
+    /// This other issue came into a relation to it.
+    Related(crate::Relation, IssueId),
+    /// This other issue left a relation to it.
+    Unrelated(crate::Relation, IssueId),
+    /// It was said to repeat this issue.
+    MarkedAsDuplicate(IssueId),
+    /// It is no longer said to repeat this issue.
+    UnmarkedAsDuplicate(IssueId),
+    /// A pull request was opened from an issue's linked branch. This is the other of the two.
+    Connected(IssueId),
+    /// It came here from another repository.
+    Transferred {
+        /// Where it was.
+        from: RepoId,
+        /// Its number there.
+        number: u64,
+    },
+    /// It was deleted.
+    Deleted,
+    /// A comment was pinned to it.
+    CommentPinned(CommentId),
+    /// A comment was unpinned.
+    CommentUnpinned(CommentId),
     /// It got a comment.
     Commented(CommentId),
     /// A comment's body changed.

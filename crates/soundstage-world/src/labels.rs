@@ -214,8 +214,8 @@ impl World {
         id
     }
 
-    /// Labels belong to issues and to pull requests, so either permission will do.
-    fn authorize_labels(
+    /// Labels and milestones belong to issues and to pull requests, so either permission will do.
+    pub(crate) fn authorize_labels(
         &self,
         actor: &Actor,
         repo: RepoId,
@@ -226,6 +226,6 @@ impl World {
     }
 }
 
-fn manage(permission: Permission) -> Need {
+pub(crate) fn manage(permission: Permission) -> Need {
     Need::write(Role::Write, permission)
 }

@@ -83,7 +83,11 @@ struct Venue {
 
 impl From<&Issue> for Venue {
     fn from(issue: &Issue) -> Self {
-        Self { repo: issue.repo, permission: issue.kind().permission(), locked: false }
+        Self {
+            repo: issue.repo,
+            permission: issue.kind().permission(),
+            locked: issue.lock.is_some(),
+        }
     }
 }
 

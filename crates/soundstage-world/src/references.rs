@@ -89,18 +89,20 @@ pub(crate) fn mentions(markdown: &str, login: &str) -> bool {
 }
 
 impl World {
-    /// The issues that merging a pull request closes: those after a keyword in its text, if it aims at the default
-    /// branch. Only those that the actor can see are listed.
+    /// The issues that merging a pull request closes: those after a keyword in its text and those linked to its head,
+    /// if it aims at the default branch. Only those that the actor can see are listed.
     pub fn closing_issues(&self, actor: &Actor, pull: &Pull) -> Vec<&Issue> {
         if pull.base.branch != self[pull.base.repo].settings.default_branch {
             return Vec::new();
         }
         let text = prose(self[pull.issue].body.as_deref().unwrap_or_default());
         let named = self.named_issues(actor, pull.base.repo, &text).into_iter();
-        named
-            .filter(|(id, closes)| *closes && self[*id].pull.is_none())
-            .map(|(id, _)| &self[id])
-            .collect()
+        let named =
+            named.filter(|(id, closes)| *closes && self[*id].pull.is_none()).map(|(id, _)| id);
+        let connected =
+            self.connected(&self[pull.issue]).filter(|id| self.issue_by_id(actor, *id).is_ok());
+        let ids: indexmap::IndexSet<_> = named.chain(connected).collect();
+        ids.into_iter().map(|id| &self[id]).collect()
     }
 
     /// Closes an issue for a keyword that took effect in `repo`. In another repository the actor needs the right to.

@@ -33,6 +33,7 @@ fn list(world: &mut World, call: &Call) -> Answer {
         since: call.query.time("since")?,
         sort: call.query.choice_or("sort", IssueSort::Created),
         direction: call.query.choice_or("direction", Direction::Desc),
+        ..IssueFilter::default()
     };
     let mut issues = world.issues(call.actor, repo, &filter)?;
     // No issue has a milestone, a type or a field value.
@@ -58,6 +59,7 @@ fn create(world: &mut World, call: &Call) -> Answer {
         body: call.body.optional("body")?,
         labels: call.body.names("labels", "name")?.unwrap_or_default(),
         assignees: assignees(call)?.unwrap_or_default(),
+        ..NewIssue::default()
     };
     let issue = world.create_issue(call.actor, repo, new)?;
     Ok(Reply::created(call.view(world).issue(&world[issue])))
@@ -73,6 +75,7 @@ fn update(world: &mut World, call: &Call) -> Answer {
         state_reason: call.body.optional("state_reason")?,
         labels: call.body.names("labels", "name")?,
         assignees: assignees(call)?,
+        ..IssueUpdate::default()
     };
     let issue = world.update_issue(call.actor, repo, call.number("issue_number")?, update)?;
     Ok(Reply::ok(call.view(world).issue(&world[issue])))

@@ -1,7 +1,7 @@
 //! Editing, closing and reopening issues.
 
 use crate::{
-    Actor, Closer, Edit, Issue, IssueEvent, IssueId, ListChange, Need, RepoId, Result, Role, State,
+    Actor, Closer, Edit, Error, FieldCode, Issue, IssueEvent, IssueId, RepoId, Result, Role, State,
     StateReason, World, names,
 };
 
@@ -20,6 +20,12 @@ pub struct IssueUpdate {
     pub labels: Option<Vec<String>>,
     /// All its assignees, by login. As on GitHub, they are dropped if the actor may not triage.
     pub assignees: Option<Vec<String>>,
+    /// A milestone's number, or `Some(None)` for none. It too is dropped if the actor may not triage.
+    pub milestone: Option<Option<u64>>,
+    /// A type's name, or `Some(None)` for none. It too is dropped if the actor may not triage.
+    pub issue_type: Option<Option<String>>,
+    /// The issue that it repeats, when it is closed as a duplicate.
+    pub duplicate_of: Option<IssueId>,
 }
 
 impl World {
@@ -32,12 +38,7 @@ impl World {
         update: IssueUpdate,
     ) -> Result<IssueId> {
         let issue = self.check_issue_update(actor, repo, number, &update)?;
-        let (id, triages) =
-            (issue.id, self.can(actor, repo, Need::write(Role::Triage, issue.kind().permission())));
-        let labels = update.labels.filter(|_| triages);
-        super::triage::check_labels(labels.as_deref().unwrap_or_default())?;
-        let assignees = update.assignees.filter(|_| triages);
-        let assignees = assignees.map(|logins| self.check_assignees(repo, &logins)).transpose()?;
+        let (id, triage) = (issue.id, self.check_triage(actor, repo, issue.kind(), &update)?);
         if let (Some(pull), Some(State::Open), State::Closed) =
             (issue.pull, update.state, issue.state)
         {
@@ -50,14 +51,21 @@ impl World {
         if let Some(body) = update.body {
             self.rewrite_issue(actor, id, &body)?;
         }
-        if let Some(labels) = labels {
-            self.apply_labels(actor, id, ListChange::Replace, &labels)?;
-        }
-        if let Some(assignees) = assignees {
-            self.apply_assignees(actor, id, ListChange::Replace, &assignees)?;
-        }
+        self.apply_triage(actor, id, triage)?;
         match update.state {
-            Some(State::Closed) => self.close_issue(actor, id, update.state_reason, None)?,
+            Some(State::Closed) => {
+                let reason =
+                    update.state_reason.or(update.duplicate_of.map(|_| StateReason::Duplicate));
+                if let Some(reason) = reason {
+                    let canonical = update.duplicate_of.or(self[id].duplicate_of);
+                    self.apply_duplicate(
+                        actor,
+                        id,
+                        canonical.filter(|_| reason == StateReason::Duplicate),
+                    )?;
+                }
+                self.close_issue(actor, id, reason, None)?;
+            }
             Some(State::Open) => self.reopen_issue(actor, id)?,
             None => {}
         }
@@ -69,8 +77,8 @@ impl World {
         self.check_issue_update(actor, issue.repo, issue.number, update).is_ok()
     }
 
-    /// Checks the actor's right to an update, and its text.
-    pub(crate) fn check_issue_update(
+    /// Checks the actor's right to an update, and every field of it, without changing anything.
+    pub fn check_issue_update(
         &self,
         actor: &Actor,
         repo: RepoId,
@@ -92,6 +100,12 @@ impl World {
             names::check_title(issue.kind().resource(), title)?;
         }
         names::check_body(issue.kind().resource(), update.body.as_deref())?;
+        self.check_triage(actor, repo, issue.kind(), update)?;
+        let is_other =
+            |id| id != issue.id && self.issue_by_id(actor, id).is_ok_and(|it| it.pull.is_none());
+        if !update.duplicate_of.is_none_or(is_other) {
+            return Err(Error::field("Issue", "duplicate_issue_id", FieldCode::Invalid));
+        }
         Ok(issue)
     }
 
@@ -124,6 +138,7 @@ impl World {
             State::Open,
             self[id].pull.is_none().then_some(StateReason::Reopened),
         );
+        self.apply_duplicate(actor, id, None)?;
         self.emit_on(actor, id, IssueEvent::Reopened)
     }
 

@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::{AccountId, Issue, IssueId, IssueKind, State};
+use crate::{AccountId, Issue, IssueId, IssueKind, MilestoneId, State};
 
 #[derive(Default)]
 pub(crate) struct IssueIndex {
@@ -11,6 +11,11 @@ pub(crate) struct IssueIndex {
     pub(crate) last_number: u64,
     /// The authors of merged pull requests.
     pub(crate) contributors: BTreeSet<AccountId>,
+    /// The issues that were deleted or transferred, by the number that they had.
+    pub(crate) departed: BTreeMap<u64, IssueId>,
+    pub(crate) pinned: Vec<IssueId>,
+    /// In order of number, deleted ones too.
+    pub(crate) milestones: Vec<MilestoneId>,
 }
 
 impl IssueIndex {
@@ -30,6 +35,15 @@ impl IssueIndex {
     ) -> &BTreeMap<u64, IssueId> {
         &self.lists[kind.map_or(0, |kind| kind as usize + 1)]
             [state.map_or(0, |state| state as usize + 1)]
+    }
+
+    /// Takes an issue out of every list, and remembers that it was here.
+    pub(crate) fn withdraw(&mut self, issue: &Issue) {
+        for list in self.lists.iter_mut().flatten() {
+            list.remove(&issue.number);
+        }
+        self.pinned.retain(|id| *id != issue.id);
+        self.departed.insert(issue.number, issue.id);
     }
 
     /// Puts an issue in the lists that fit its present state, and takes it out of the others.

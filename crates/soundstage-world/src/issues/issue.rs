@@ -3,8 +3,9 @@
 use jiff::Timestamp;
 
 use crate::{
-    AccountId, Actor, CommentId, Edit, Error, EventId, IssueEvent, IssueId, LabelId, ListChange,
-    Need, Permission, PullId, RepoId, Result, Role, World, names,
+    AccountId, Actor, CommentId, Edit, Error, EventId, IssueEvent, IssueId, IssueTypeId,
+    IssueUpdate, LabelId, Lock, MilestoneId, Need, Permission, Pin, PullId, Relation, RepoId,
+    Result, Role, World, names,
 };
 
 /// An issue, or the part of a pull request that is like one.
@@ -34,6 +35,18 @@ pub struct Issue {
     pub labels: Vec<LabelId>,
     /// Its assignees, in the order in which they were added.
     pub assignees: Vec<AccountId>,
+    /// Its milestone.
+    pub milestone: Option<MilestoneId>,
+    /// Its type; none for a pull request.
+    pub issue_type: Option<IssueTypeId>,
+    /// Whether its conversation is locked.
+    pub lock: Option<Lock>,
+    /// Whether it is pinned to its repository.
+    pub pin: Option<Pin>,
+    /// The issue that it was closed in favour of.
+    pub duplicate_of: Option<IssueId>,
+    /// The issues in each [`Relation`] to it.
+    pub(super) relations: [Vec<IssueId>; 4],
     /// Its comments, oldest first.
     pub comments: Vec<CommentId>,
     /// When it was opened.
@@ -56,6 +69,14 @@ impl Issue {
     /// Whether it is open.
     pub fn is_open(&self) -> bool {
         self.state == State::Open
+    }
+
+    /// Refuses a pull request.
+    pub(super) fn proper(&self) -> Result<&Self> {
+        match self.pull {
+            None => Ok(self),
+            Some(_) => Err(Error::unprocessable("This applies to issues, not to pull requests")),
+        }
     }
 }
 
@@ -120,12 +141,21 @@ pub struct NewIssue {
     pub labels: Vec<String>,
     /// Logins. As on GitHub, they are dropped if the actor may not triage.
     pub assignees: Vec<String>,
+    /// A milestone's number. It too is dropped if the actor may not triage.
+    pub milestone: Option<u64>,
+    /// A type's name. It too is dropped if the actor may not triage.
+    pub issue_type: Option<String>,
+    /// The issue that it is a sub-issue of.
+    pub parent: Option<IssueId>,
+    /// The name or file name of a template, whose labels, assignees and type it gets whoever opens it.
+    pub template: Option<String>,
 }
 
 impl World {
     /// The issue or pull request with this number.
     pub fn issue(&self, actor: &Actor, repo: RepoId, number: u64) -> Result<&Issue> {
-        self.issue_by_id(actor, self.find(repo)?.issues.get(number).ok_or(Error::NotFound)?)
+        let id = self.find(repo)?.issues.get(number);
+        self.issue_by_id(actor, id.ok_or_else(|| self.absent_issue(actor, repo, number))?)
     }
 
     /// The issue with this id.
@@ -145,17 +175,37 @@ impl World {
         }
         names::check_title("Issue", &new.title)?;
         names::check_body("Issue", new.body.as_deref())?;
-        let triages = self.can(actor, repo, Need::write(Role::Triage, Permission::Issues));
-        let (labels, assignees) =
-            if triages { (new.labels, new.assignees) } else { Default::default() };
-        super::triage::check_labels(&labels)?;
-        let assignees = self.check_assignees(repo, &assignees)?;
+        let asked = IssueUpdate {
+            labels: Some(new.labels),
+            assignees: Some(new.assignees),
+            milestone: Some(new.milestone),
+            issue_type: Some(new.issue_type),
+            ..IssueUpdate::default()
+        };
+        let mut triage = self.check_triage(actor, repo, IssueKind::Issue, &asked)?;
+        if let Some(name) = &new.template {
+            let mut templates = self.issue_templates(actor, repo)?.into_iter();
+            if let Some(template) = templates.find(|it| it.name == *name || it.filename == *name) {
+                triage.extend(self, template);
+            }
+        }
+        if let Some(parent) = new.parent {
+            self.check_parent(actor, parent, repo, 1)?;
+        }
 
         let id = self.insert_issue(actor, repo, &new.title, new.body, None)?;
         self.announce_issue(actor, id)?;
-        self.apply_labels(actor, id, ListChange::Add, &labels)?;
-        self.apply_assignees(actor, id, ListChange::Add, &assignees)?;
+        self.apply_triage(actor, id, triage)?;
+        if let Some(parent) = new.parent {
+            self.set_tie(actor, parent, Relation::SubIssue, id, true)?;
+        }
         Ok(id)
+    }
+
+    /// The issue with this id, for an actor who has `role` and may write to its kind.
+    pub fn authorize_issue(&self, actor: &Actor, id: IssueId, role: Role) -> Result<&Issue> {
+        let issue = self.find(id)?;
+        self.issue_to_change(actor, issue.repo, issue.number, role)
     }
 
     /// The issue with this number, for an actor who has `role` and may write to its kind.
@@ -195,6 +245,12 @@ impl World {
             state_reason: None,
             labels: Vec::new(),
             assignees: Vec::new(),
+            milestone: None,
+            issue_type: None,
+            lock: None,
+            pin: None,
+            duplicate_of: None,
+            relations: Default::default(),
             comments: Vec::new(),
             created_at: now,
             updated_at: now,
@@ -208,6 +264,7 @@ impl World {
 
     pub(crate) fn announce_issue(&mut self, actor: &Actor, id: IssueId) -> Result<()> {
         self.emit_on(actor, id, IssueEvent::Opened)?;
+        self.connect_pull(actor, id)?;
         self.cross_reference(actor, id, &self[id].body.clone().unwrap_or_default())
     }
 }

@@ -3,7 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    AccountId, Actor, Issue, IssueKind, Need, Repo, RepoId, Result, State, World, references,
+    AccountId, Actor, Issue, IssueKind, IssueTypeId, MilestoneId, Need, Repo, RepoId, Result,
+    State, World, references,
 };
 
 /// Which issues to list, and in what order. The default is all of them, pull requests too, newest first.
@@ -17,6 +18,10 @@ pub struct IssueFilter {
     pub labels: Vec<String>,
     /// Only those with such an assignee.
     pub assignee: Option<AssigneeFilter>,
+    /// Only those with such a milestone.
+    pub milestone: Option<Demand<MilestoneId>>,
+    /// Only those with such a type, by name.
+    pub issue_type: Option<Demand<String>>,
     /// Only those opened by this login.
     pub creator: Option<String>,
     /// Only those whose text or comments mention this login.
@@ -34,6 +39,8 @@ impl IssueFilter {
     fn is_indexed(&self) -> bool {
         self.labels.is_empty()
             && self.assignee.is_none()
+            && self.milestone.is_none()
+            && self.issue_type.is_none()
             && self.creator.is_none()
             && self.mentioned.is_none()
             && self.since.is_none()
@@ -51,6 +58,27 @@ pub enum AssigneeFilter {
     Login(String),
 }
 
+/// A demand on something that an issue has one of, or none.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub enum Demand<T> {
+    /// It has none.
+    None,
+    /// It has one.
+    Any,
+    /// It has this one.
+    Is(T),
+}
+
+impl<T> Demand<T> {
+    fn accepts<V>(&self, value: Option<V>, is: impl Fn(V, &T) -> bool) -> bool {
+        match self {
+            Self::None => value.is_none(),
+            Self::Any => value.is_some(),
+            Self::Is(wanted) => value.is_some_and(|value| is(value, wanted)),
+        }
+    }
+}
+
 /// What issues are ordered by.
 #[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
@@ -62,6 +90,19 @@ pub enum IssueSort {
     Updated,
     /// How many comments they have.
     Comments,
+}
+
+impl IssueSort {
+    fn key(self, issue: &Issue) -> (usize, Option<&crate::EventId>) {
+        // The clock counts whole seconds; events tell apart changes within one.
+        match self {
+            Self::Created => (0, issue.events.first()),
+            Self::Updated => {
+                (issue.updated_at.as_second().try_into().unwrap_or(0), issue.events.last())
+            }
+            Self::Comments => (issue.comments.len(), None),
+        }
+    }
 }
 
 /// Which end of an order comes first.
@@ -107,18 +148,29 @@ impl World {
         }
         if filter.sort != IssueSort::Created {
             let mut sorted: Vec<_> = issues.collect();
-            if filter.sort == IssueSort::Updated {
-                // The clock counts whole seconds; the last event tells apart changes within one.
-                sorted.sort_by_key(|issue| (issue.updated_at, issue.events.last()));
-            } else {
-                sorted.sort_by_key(|issue| issue.comments.len());
-            }
+            sorted.sort_by_key(|issue| filter.sort.key(issue));
             issues = Box::new(sorted.into_iter());
         }
         Ok(match filter.direction {
             Direction::Asc => issues,
             Direction::Desc => Box::new(issues.rev()),
         })
+    }
+
+    /// Lists the issues of those among `repos` in which the actor may read issues, in one order.
+    pub fn issues_across(
+        &self,
+        actor: &Actor,
+        repos: impl IntoIterator<Item = RepoId>,
+        filter: &IssueFilter,
+    ) -> Vec<&Issue> {
+        let lists = repos.into_iter().filter_map(|repo| self.issues(actor, repo, filter).ok());
+        let mut issues: Vec<_> = lists.flatten().collect();
+        issues.sort_by_key(|issue| (filter.sort.key(issue), issue.id));
+        if filter.direction == Direction::Desc {
+            issues.reverse();
+        }
+        issues
     }
 
     fn matches(&self, issue: &Issue, filter: &IssueFilter) -> bool {
@@ -140,7 +192,15 @@ impl World {
                 issue.assignees.iter().any(|account| is(account, login))
             }
         };
+        let is_named = |id: IssueTypeId, name: &String| {
+            self.issue_type_named(self[id].org, name).is_some_and(|it| it.id == id)
+        };
         assigned
+            && filter
+                .milestone
+                .as_ref()
+                .is_none_or(|it| it.accepts(issue.milestone, |id, wanted| id == *wanted))
+            && filter.issue_type.as_ref().is_none_or(|it| it.accepts(issue.issue_type, is_named))
             && filter.since.is_none_or(|since| issue.updated_at >= since)
             && filter.creator.as_ref().is_none_or(|login| is(&issue.author, login))
             && filter.labels.iter().all(carries)

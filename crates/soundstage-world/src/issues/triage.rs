@@ -1,8 +1,8 @@
-//! An issue's labels and assignees.
+//! An issue's labels, assignees, milestone and type.
 
 use crate::{
-    AccountId, Actor, Error, FieldCode, IssueEvent, IssueId, LabelFields, RepoId, Result, Role,
-    World,
+    AccountId, Actor, Error, FieldCode, IssueEvent, IssueId, IssueKind, IssueTemplate, IssueTypeId,
+    IssueUpdate, LabelFields, MilestoneId, Need, RepoId, Result, Role, World,
 };
 
 const MAX_ASSIGNEES: usize = 10;
@@ -52,7 +52,77 @@ pub(crate) fn check_labels(names: &[String]) -> Result<()> {
     names.iter().try_for_each(|name| LabelFields::named(name).check())
 }
 
+/// The checked part of an update that takes the right to triage. What is none stays as it is.
+#[derive(Default)]
+pub(super) struct Triage {
+    labels: Option<Vec<String>>,
+    assignees: Option<Vec<AccountId>>,
+    milestone: Option<Option<MilestoneId>>,
+    issue_type: Option<Option<IssueTypeId>>,
+}
+
+impl Triage {
+    /// Adds what a template gives a new issue.
+    pub(super) fn extend(&mut self, world: &World, template: IssueTemplate) {
+        self.labels
+            .get_or_insert_default()
+            .extend(template.labels.iter().map(|id| world[*id].name.clone()));
+        let assignees = self.assignees.get_or_insert_default();
+        ListChange::Add.apply(assignees, &template.assignees);
+        assignees.truncate(MAX_ASSIGNEES);
+        self.issue_type = Some(self.issue_type.flatten().or(template.issue_type));
+    }
+}
+
 impl World {
+    /// As on GitHub, it all is dropped in silence if the actor may not triage.
+    pub(super) fn check_triage(
+        &self,
+        actor: &Actor,
+        repo: RepoId,
+        kind: IssueKind,
+        update: &IssueUpdate,
+    ) -> Result<Triage> {
+        if !self.can(actor, repo, Need::write(Role::Triage, kind.permission())) {
+            return Ok(Triage::default());
+        }
+        check_labels(update.labels.as_deref().unwrap_or_default())?;
+        let issue_type = update.issue_type.as_ref().filter(|_| kind == IssueKind::Issue);
+        Ok(Triage {
+            labels: update.labels.clone(),
+            assignees: update
+                .assignees
+                .as_ref()
+                .map(|logins| self.check_assignees(repo, logins))
+                .transpose()?,
+            milestone: update
+                .milestone
+                .map(|number| self.check_milestone(repo, number))
+                .transpose()?,
+            issue_type: issue_type
+                .map(|name| self.check_issue_type(repo, name.as_deref()))
+                .transpose()?,
+        })
+    }
+
+    pub(super) fn apply_triage(
+        &mut self,
+        actor: &Actor,
+        id: IssueId,
+        triage: Triage,
+    ) -> Result<()> {
+        if let Some(labels) = triage.labels {
+            self.apply_labels(actor, id, ListChange::Replace, &labels)?;
+        }
+        if let Some(assignees) = triage.assignees {
+            self.apply_assignees(actor, id, ListChange::Replace, &assignees)?;
+        }
+        if let Some(milestone) = triage.milestone {
+            self.apply_milestone(actor, id, milestone)?;
+        }
+        triage.issue_type.map_or(Ok(()), |issue_type| self.apply_issue_type(actor, id, issue_type))
+    }
+
     /// Adds, removes or replaces an issue's labels, by name. Adding an unknown label creates it.
     pub fn change_labels(
         &mut self,

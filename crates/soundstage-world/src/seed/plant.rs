@@ -158,6 +158,7 @@ impl World {
             body: body.clone(),
             labels: labels.clone(),
             assignees: assignees.clone(),
+            ..NewIssue::default()
         };
         let issue = self.create_issue(&author, repo, new)?;
         self.plant_comments(repo, number, &seed.comments)?;

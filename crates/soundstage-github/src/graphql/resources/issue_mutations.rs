@@ -28,6 +28,7 @@ fn create(f: &Field) -> Planned {
         body: f.input("body").string(),
         labels: labels::names(f, repo)?.unwrap_or_default(),
         assignees: assignees::logins(f, "assigneeIds")?.unwrap_or_default(),
+        ..NewIssue::default()
     };
     change(move |world, actor| payload("issue", world.create_issue(actor, repo, new)?))
 }
@@ -42,6 +43,7 @@ fn update(f: &Field) -> Planned {
         state_reason: reason(f, detailed.get("stateReason")),
         labels: labels::names(f, f.world[id].repo)?,
         assignees: assignees::logins(f, "assigneeIds")?,
+        ..IssueUpdate::default()
     };
     apply(f, id, update)
 }
