@@ -45,6 +45,9 @@ pub enum RefRefusal {
     /// The ref is under `refs/pull/`, which only GitHub writes.
     #[error("refs/pull/* is read-only.")]
     Hidden,
+    /// The pusher may move only the heads of pull requests that allow edits by maintainers.
+    #[error("permission denied")]
+    Denied,
     /// The ref is not where the caller saw it.
     #[error("is at {} but expected {}", .actual.unwrap_or(Sha::ZERO_SHA1), .expected.unwrap_or(Sha::ZERO_SHA1))]
     Stale {
@@ -122,7 +125,10 @@ impl World {
         updates: &[RefUpdate],
         atomic: bool,
     ) -> Result<Vec<Result<(), RefRefusal>>> {
-        let target = self.authorize(actor, repo, Need::PUSH)?;
+        let target = self.authorize_push(actor, repo, None)?;
+        if !updates.iter().all(|update| self.may_push(actor, repo, update)) {
+            return Ok(vec![Err(RefRefusal::Denied); updates.len()]);
+        }
         if atomic {
             let outcomes = check_updates(target, updates);
             if outcomes.iter().any(Result::is_err) {

@@ -172,10 +172,13 @@ fn admit(
         return Err(Refusal::new(StatusCode::UNAUTHORIZED, message));
     }
     let actor = caller.actor.clone();
-    let need = if service == Service::Push { Need::PUSH } else { Need::read(Permission::Contents) };
     let world = state.world.lock();
     let id = world.repo_id(owner, name);
-    let error = match id.clone().and_then(|id| world.authorize(&actor, id, need)) {
+    let authorize = |id| match service {
+        Service::Fetch => world.authorize(&actor, id, Need::read(Permission::Contents)),
+        Service::Push => world.authorize_push(&actor, id, None),
+    };
+    let error = match id.clone().and_then(authorize) {
         Ok(repo) => {
             return Ok(Some(Admission { actor, repo: repo.id, folder: repo.git.path().to_owned() }));
         }

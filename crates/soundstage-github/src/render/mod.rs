@@ -8,6 +8,7 @@ mod markdown;
 mod pulls;
 mod reactions;
 mod repos;
+mod reviews;
 mod teams;
 mod view;
 

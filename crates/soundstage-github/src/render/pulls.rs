@@ -17,6 +17,7 @@ impl View<'_> {
             Mergeability::Clean(sha) => Some(sha),
             Mergeability::Conflicting | Mergeability::Unknown => None,
         };
+        let (users, teams) = self.requested_reviewers(pull);
         let mut json = object! {
             "id": pull.id,
             "node_id": node_id("PR", pull.id),
@@ -24,8 +25,8 @@ impl View<'_> {
             "patch_url": format_args!("{page}.patch"),
             "merged_at": pull.merge.map(|merge| merge.at),
             "merge_commit_sha": pull.merge.map(|merge| merge.commit).or(trial).map(|sha| sha.to_string()),
-            "requested_reviewers": Json::array([]),
-            "requested_teams": Json::array([]),
+            "requested_reviewers": users,
+            "requested_teams": teams,
             "draft": pull.draft,
             "head": self.pull_end(&pull.head),
             "base": self.pull_end(&pull.base),
@@ -68,7 +69,7 @@ impl View<'_> {
             "mergeable_state": state,
             "merged_by": self.optional_user(pull.merge.map(|merge| merge.by)),
             "comments": self.world[pull.issue].comments.len(),
-            "review_comments": 0,
+            "review_comments": self.world.review_comments(pull).len(),
             "maintainer_can_modify": pull.maintainer_can_modify,
             "commits": stats.commits,
             "additions": stats.additions,

@@ -20,6 +20,9 @@ mod reactions;
 mod refs;
 mod repo_lists;
 mod repos;
+mod review_comments;
+mod review_requests;
+mod reviews;
 mod search;
 mod users;
 
@@ -41,6 +44,9 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     refs::ROUTES,
     repo_lists::ROUTES,
     repos::ROUTES,
+    review_comments::ROUTES,
+    review_requests::ROUTES,
+    reviews::ROUTES,
     search::ROUTES,
     users::ROUTES,
 ];

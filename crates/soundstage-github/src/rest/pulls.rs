@@ -1,7 +1,10 @@
 //! Pull requests.
 
+use http::StatusCode;
+use jiff::SignedDuration;
 use soundstage_world::{
-    Direction, IssueFilter, IssueSort, MergeRequest, NewPull, Pull, PullFilter, PullUpdate, World,
+    Direction, IssueFilter, IssueSort, MergeRequest, NewPull, Pull, PullFilter, PullUpdate,
+    UpdateMethod, World,
 };
 
 use super::issues::state_filter;
@@ -13,6 +16,8 @@ pub(super) const ROUTES: &[Route] = &[
     route("pulls/get", get),
     route("pulls/create", create),
     route("pulls/update", update),
+    route("pulls/update-branch", update_branch),
+    route("repos/list-pull-requests-associated-with-commit", list_for_commit),
     route("pulls/list-files", list_files),
     route("pulls/list-commits", list_commits),
     route("pulls/check-if-merged", check_if_merged),
@@ -23,12 +28,15 @@ pub(super) const ROUTES: &[Route] = &[
 const MAX_FILES: usize = 3000;
 const MAX_COMMITS: usize = 250;
 
+/// A long-running pull request is older than this, and has changed within it.
+const MONTH: SignedDuration = SignedDuration::from_hours(30 * 24);
+
 fn list(world: &mut World, call: &Call) -> Answer {
     let repo = call.repo(world)?;
     let (sort, direction) = match call.query.get("sort") {
         Some("updated") => (IssueSort::Updated, Direction::Asc),
         Some("popularity") => (IssueSort::Comments, Direction::Asc),
-        Some("long-running") => return Err(ApiError::unimplemented("`sort=long-running`")),
+        Some("long-running") => (IssueSort::Created, Direction::Asc),
         _ => (IssueSort::Created, Direction::Desc),
     };
     let direction = call.query.choice_or("direction", direction);
@@ -46,7 +54,32 @@ fn list(world: &mut World, call: &Call) -> Answer {
         head_branch: head_branch.map(str::to_owned),
         base: call.query.text("base"),
     };
-    call.page(world.pulls(call.actor, repo, &filter)?).try_list(|pull| call.view(world).pull(pull))
+    let mut pulls = world.pulls(call.actor, repo, &filter)?;
+    if call.query.get("sort") == Some("long-running") {
+        let is_old = |time| world.now().duration_since(time) > MONTH;
+        let running: Vec<_> = pulls
+            .filter(|pull| {
+                is_old(world[pull.issue].created_at) && !is_old(world[pull.issue].updated_at)
+            })
+            .collect();
+        pulls = Box::new(running.into_iter());
+    }
+    call.page(pulls).try_list(|pull| call.view(world).pull(pull))
+}
+
+fn list_for_commit(world: &mut World, call: &Call) -> Answer {
+    let repo = call.repo(world)?;
+    let commit = world.commit(call.actor, repo, call.param("commit_sha"))?;
+    let pulls = world.pulls_with_commit(call.actor, repo, commit.sha)?;
+    call.page(pulls).try_list(|pull| call.view(world).pull(pull))
+}
+
+fn update_branch(world: &mut World, call: &Call) -> Answer {
+    let (pull, expected) = (numbered(world, call)?.id, call.body.optional("expected_head_sha")?);
+    world.update_pull_branch(call.actor, pull, UpdateMethod::Merge, expected)?;
+    let (_, page) = call.view(world).issue_urls(&world[world[pull].issue]);
+    let body = object! { "message": "Updating pull request branch.", "url": page };
+    Ok(Reply::json(StatusCode::ACCEPTED, body))
 }
 
 fn get(world: &mut World, call: &Call) -> Answer {
@@ -63,10 +96,11 @@ fn get(world: &mut World, call: &Call) -> Answer {
 
 fn create(world: &mut World, call: &Call) -> Answer {
     let repo = call.repo(world)?;
-    call.body.unsupported(&["issue"])?;
     let new = NewPull {
         head: call.body.required("head")?,
+        head_repo: call.body.optional("head_repo")?,
         base: call.body.required("base")?,
+        issue: call.body.optional("issue")?,
         title: call.body.optional("title")?.unwrap_or_default(),
         body: call.body.optional("body")?,
         draft: call.body.optional("draft")?.unwrap_or(false),

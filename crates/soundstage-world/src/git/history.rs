@@ -200,6 +200,12 @@ impl Git {
         Ok(Some(tip.id()))
     }
 
+    /// The tree of `tip` without the changes between two commits; none if that conflicts.
+    pub(crate) fn undo(&self, from: Sha, to: Sha, tip: Sha) -> Result<Option<Sha>> {
+        let tree = |sha| self.repo.find_commit(sha)?.tree();
+        self.tree_of(self.repo.merge_trees(&tree(to)?, &tree(tip)?, &tree(from)?, None)?)
+    }
+
     fn tree_of(&self, mut merged: Index) -> Result<Option<Sha>> {
         Ok(if merged.has_conflicts() { None } else { Some(merged.write_tree_to(&self.repo)?) })
     }

@@ -48,9 +48,10 @@ impl IssueIndex {
 
     /// Puts an issue in the lists that fit its present state, and takes it out of the others.
     pub(crate) fn file(&mut self, issue: &Issue) {
-        for kind in [0, issue.kind() as usize + 1] {
-            for (state, list) in self.lists[kind].iter_mut().enumerate() {
-                if state == 0 || state == issue.state as usize + 1 {
+        for (kind, lists) in self.lists.iter_mut().enumerate() {
+            let is_kind = kind == 0 || kind == issue.kind() as usize + 1;
+            for (state, list) in lists.iter_mut().enumerate() {
+                if is_kind && (state == 0 || state == issue.state as usize + 1) {
                     list.insert(issue.number, issue.id);
                 } else {
                     list.remove(&issue.number);

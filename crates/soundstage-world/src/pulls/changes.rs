@@ -1,6 +1,6 @@
 //! What a pull request changes.
 
-use crate::{Error, FileDiff, Pull, Result, Sha, World};
+use crate::{Actor, Error, FileDiff, Need, Permission, Pull, RepoId, Result, Sha, World};
 
 const MAX_DIFF_FILES: usize = 300;
 const MAX_DIFF_LINES: usize = 20_000;
@@ -22,6 +22,23 @@ impl World {
     /// A pull request's commits, oldest first.
     pub fn pull_commits(&self, pull: &Pull) -> Result<Vec<Sha>> {
         self[pull.base.repo].git.commits_between([pull.base.sha], pull.head.sha)
+    }
+
+    /// The merged pull requests that brought a commit into a repository, oldest first, and while the default
+    /// branch lacks the commit, the open ones that have it. A fork's include those that it sent upstream.
+    pub fn pulls_with_commit(&self, actor: &Actor, repo: RepoId, sha: Sha) -> Result<Vec<&Pull>> {
+        self.authorize(actor, repo, Need::read(Permission::PullRequests))?;
+        let has_landed = self[repo].head().is_some_and(|tip| self[repo].git.contains(tip, sha));
+        let brings = |pull: &Pull| {
+            let git = &self[pull.base.repo].git;
+            let merge = pull.merge.map(|merge| merge.commit);
+            (merge.is_some() || (self[pull.issue].is_open() && !has_landed))
+                && merge.into_iter().chain([pull.head.sha]).any(|tip| git.contains(tip, sha))
+                && !git.contains(pull.base.sha, sha)
+        };
+        let related =
+            self.db.pulls.iter().filter(|pull| [pull.base.repo, pull.head.repo].contains(&repo));
+        Ok(related.filter(|pull| self.pull_by_id(actor, pull.id).is_ok() && brings(pull)).collect())
     }
 
     /// The files that a pull request changes, since its head parted from its base.

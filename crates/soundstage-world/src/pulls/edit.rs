@@ -38,6 +38,10 @@ impl World {
         if base.is_some() || maintainer_can_modify.is_some() {
             self.pull_to_steer(actor, repo, number)?;
         }
+        let maintainer_can_modify = maintainer_can_modify
+            .filter(|wanted| *wanted != pull.maintainer_can_modify)
+            .map(|wanted| self.maintainer_edits(actor, &pull.head, repo, wanted))
+            .transpose()?;
         if let Some(branch) = base {
             if !self[pull.issue].is_open() {
                 return Err(Error::custom(
@@ -52,7 +56,7 @@ impl World {
         }
         self.update_issue(actor, repo, number, shared)?;
         if let Some(allowed) = maintainer_can_modify {
-            self.db.pulls[id].maintainer_can_modify = allowed && self[id].head.repo != repo;
+            self.db.pulls[id].maintainer_can_modify = allowed;
         }
         Ok(id)
     }
@@ -88,6 +92,11 @@ impl World {
         };
         if pull.merge.is_some() {
             return Err(refuse("The pull request has been merged.".into()));
+        }
+        if self.find(pull.head.repo).is_err() {
+            return Err(refuse(
+                "The repository that submitted this pull request has been deleted.".into(),
+            ));
         }
         let current = |end: &PullEnd| {
             let deleted = || refuse(format!("The {} branch has been deleted.", end.branch));

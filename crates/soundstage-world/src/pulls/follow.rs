@@ -77,7 +77,7 @@ impl World {
         }
     }
 
-    fn open_pulls_where(&self, wanted: impl Fn(&Pull) -> bool) -> Vec<PullId> {
+    pub(super) fn open_pulls_where(&self, wanted: impl Fn(&Pull) -> bool) -> Vec<PullId> {
         self.all_repos()
             .flat_map(|repo| self.open_pulls(repo.id))
             .filter(|pull| wanted(pull))

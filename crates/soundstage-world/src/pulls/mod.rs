@@ -3,10 +3,15 @@
 mod changes;
 mod edit;
 mod follow;
+mod forks;
 mod merge;
 mod pull;
+mod revert;
+mod update_branch;
 
 pub use changes::PullStats;
 pub use edit::PullUpdate;
 pub use merge::*;
 pub use pull::*;
+pub use revert::NewRevert;
+pub use update_branch::UpdateMethod;

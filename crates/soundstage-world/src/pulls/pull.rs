@@ -75,8 +75,12 @@ pub struct NewPull {
     pub title: String,
     /// Its text.
     pub body: Option<String>,
-    /// `BRANCH` or `OWNER:BRANCH`.
+    /// The number of an open issue that is to become the pull request, in place of a title and a text.
+    pub issue: Option<u64>,
+    /// `BRANCH`, `OWNER:BRANCH` or `OWNER:REPO:BRANCH`.
     pub head: String,
+    /// The repository of the network that has the head, as `OWNER/NAME`, or as `NAME` of the head's owner.
+    pub head_repo: Option<String>,
     /// The branch to merge into.
     pub base: String,
     /// Whether it starts as a draft.
@@ -143,23 +147,34 @@ impl World {
         if !self.can(actor, repo, Need::read(Permission::Contents)) {
             return Err(Error::custom("PullRequest", None, "not all refs are readable"));
         }
-        names::check_title("PullRequest", &new.title)?;
+        let converted =
+            new.issue.map(|number| self.issue_to_convert(actor, repo, number)).transpose()?;
+        if converted.is_none() {
+            names::check_title("PullRequest", &new.title)?;
+        }
         names::check_body("Issue", new.body.as_deref())?;
         let base = self.pull_end(repo, &new.base).ok_or_else(|| invalid("base"))?;
-        let head = self
-            .locate_branch(repo, &new.head)
-            .and_then(|(repo, branch)| self.pull_end(repo, branch));
-        let head = head.ok_or_else(|| invalid("head"))?;
+        let head = self.locate_head(actor, repo, &new).ok_or_else(|| invalid("head"))?;
+        let maintainer_can_modify =
+            self.maintainer_edits(actor, &head, repo, new.maintainer_can_modify)?;
         self.check_ends(&head, &base)?;
 
-        let issue =
-            self.insert_issue(actor, repo, &new.title, new.body, Some(self.db.pulls.next_id()))?;
+        let pull = Some(self.db.pulls.next_id());
+        let issue = match converted {
+            Some(id) => {
+                let issue = &mut self.db.issues[id];
+                (issue.pull, issue.state_reason) = (pull, None);
+                self.db.repos[repo].issues.file(issue);
+                id
+            }
+            None => self.insert_issue(actor, repo, &new.title, new.body, pull)?,
+        };
         let number = self[issue].number;
         let id = self.db.pulls.insert(|id| Pull {
             id,
             issue,
             number,
-            maintainer_can_modify: new.maintainer_can_modify && head.repo != repo,
+            maintainer_can_modify,
             head,
             base,
             draft: new.draft,
@@ -174,6 +189,33 @@ impl World {
         self.announce_issue(actor, issue)?;
         self.ask_code_owners(actor, id)?;
         Ok(id)
+    }
+
+    /// An open issue that is no pull request, for its author or someone who can push.
+    fn issue_to_convert(&self, actor: &Actor, repo: RepoId, number: u64) -> Result<IssueId> {
+        let issue = self.issue(actor, repo, number).ok().filter(|issue| {
+            issue.pull.is_none()
+                && issue.is_open()
+                && (actor.account == Some(issue.author)
+                    || self.role(actor, &self[repo]) >= Some(Role::Write))
+        });
+        issue.map(|issue| issue.id).ok_or_else(|| invalid("issue"))
+    }
+
+    /// The head that a new pull request names, if the actor can see it.
+    fn locate_head(&self, actor: &Actor, repo: RepoId, new: &NewPull) -> Option<PullEnd> {
+        let label = match &new.head_repo {
+            None => new.head.clone(),
+            Some(name) => {
+                let own = &self[self[repo].owner].login;
+                let (owner, branch) = new.head.split_once(':').unwrap_or((own, &new.head));
+                let (owner, name) = name.split_once('/').unwrap_or((owner, name));
+                format!("{owner}:{name}:{branch}")
+            }
+        };
+        let (holder, branch) = self.locate_branch(repo, &label)?;
+        self.git(actor, holder).ok()?;
+        self.pull_end(holder, branch)
     }
 
     /// A branch as it is at this moment.

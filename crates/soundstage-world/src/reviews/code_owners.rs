@@ -115,7 +115,7 @@ impl World {
     /// Whom `@USER`, `@ORG/TEAM` or an address names, if they can push.
     fn code_owner(&self, repo: RepoId, name: &str) -> Option<Reviewer> {
         let owner = match name.strip_prefix('@').map(|name| (name, name.split_once('/'))) {
-            Some((_, Some(_))) => return None,
+            Some((_, Some((org, slug)))) => self.team_reviewer(org, slug)?,
             Some((login, None)) => Reviewer::User(self.account(login).ok()?.id),
             None => Reviewer::User(self.account_by_email(name)?.id),
         };

@@ -71,6 +71,18 @@ pub struct Place {
     base: Option<Sha>,
 }
 
+impl Place {
+    /// The first line, if there are several.
+    pub fn start(&self) -> Option<Line> {
+        self.span?.start
+    }
+
+    /// The last line. For a whole file, GitHub names the first.
+    pub fn end(&self) -> Line {
+        self.span.map_or(Line { side: Side::Right, number: 1 }, |span| span.end)
+    }
+}
+
 /// What a pull request changes, as of one of its commits.
 pub(super) struct ReviewedDiff {
     base: Option<Sha>,

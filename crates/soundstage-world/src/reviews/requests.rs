@@ -2,7 +2,7 @@
 
 use crate::{
     AccountId, AccountKind, Actor, Error, IssueEvent, ListChange, Pull, PullId, RepoId, Result,
-    ReviewRequestId, Role, World,
+    ReviewId, ReviewRequestId, Role, TeamId, World,
 };
 
 /// Who can be asked for a review.
@@ -10,6 +10,8 @@ use crate::{
 pub enum Reviewer {
     /// One person.
     User(AccountId),
+    /// Anyone of a team.
+    Team(TeamId),
 }
 
 /// A request for a review that has not been given yet.
@@ -29,7 +31,9 @@ impl World {
     /// The requests that wait for a review, oldest first.
     pub fn review_requests(&self, pull: &Pull) -> Vec<&ReviewRequest> {
         let requests = pull.review_requests.iter().map(|id| &self[*id]);
-        requests.collect()
+        let exists =
+            |reviewer| !matches!(reviewer, Reviewer::Team(team) if self.find(team).is_err());
+        requests.filter(|request| exists(request.reviewer)).collect()
     }
 
     /// The request with this id.
@@ -51,6 +55,7 @@ impl World {
     pub fn speaks_for(&self, account: AccountId, reviewer: Reviewer) -> bool {
         match reviewer {
             Reviewer::User(user) => user == account,
+            Reviewer::Team(team) => self.team_members(team).contains_key(&account),
         }
     }
 
@@ -61,9 +66,13 @@ impl World {
         logins: &[String],
         slugs: &[String],
     ) -> Result<Vec<Reviewer>> {
+        let owner = &self[self[repo].owner].login;
         let users =
             logins.iter().map(|login| self.account(login).ok().map(|it| Reviewer::User(it.id)));
-        let teams = slugs.iter().map(|_| None);
+        let teams = slugs.iter().map(|slug| {
+            let (org, slug) = slug.split_once('/').unwrap_or((owner, slug));
+            self.team_reviewer(org, slug)
+        });
         users.chain(teams).collect::<Option<_>>().ok_or_else(|| self.not_collaborators(repo))
     }
 
@@ -143,16 +152,24 @@ impl World {
         owners.into_iter().try_for_each(|owner| self.ask_for_review(actor, id, owner, true))
     }
 
-    /// Ends the requests that a review by `account` answers. GitHub records no event for that.
-    pub(super) fn fulfil_review_requests(&mut self, pull: PullId, account: AccountId) {
+    /// Ends the requests that a review answers. GitHub records no event for that.
+    pub(super) fn fulfil_review_requests(&mut self, review: ReviewId) {
+        let (pull, account) = (self[review].pull, self[review].author);
         if account == self[self[pull].issue].author {
             return;
         }
         for id in self[pull].review_requests.clone() {
             if self.speaks_for(account, self[id].reviewer) {
+                if let Reviewer::Team(team) = self[id].reviewer {
+                    self.db.reviews[review].on_behalf_of.push(team);
+                }
                 self.drop_review_request(id);
             }
         }
+    }
+
+    pub(super) fn team_reviewer(&self, org: &str, slug: &str) -> Option<Reviewer> {
+        Some(Reviewer::Team(self.team_by_slug(self.account(org).ok()?.id, slug)?.id))
     }
 
     /// The role that was granted to a user or a team.
@@ -161,6 +178,7 @@ impl World {
             Reviewer::User(user) => self
                 .granted_role(user, &self[repo])
                 .filter(|_| self[user].kind == AccountKind::User),
+            Reviewer::Team(team) => self.team_role(team, &self[repo]),
         }
     }
 

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::{
     AccountId, Actor, Edit, Error, IssueEvent, NewThread, Pull, PullId, Result, ReviewCommentId,
-    ReviewId, Role, Sha, World, names,
+    ReviewId, Role, Sha, TeamId, World, names,
 };
 
 /// One person's review of a pull request.
@@ -26,6 +26,8 @@ pub struct Review {
     pub commit: Sha,
     /// Its comments on the diff, oldest first.
     pub comments: Vec<ReviewCommentId>,
+    /// The teams whose request for a review it answered.
+    pub on_behalf_of: Vec<TeamId>,
     /// When it was begun.
     pub created_at: Timestamp,
     /// When it last changed.
@@ -287,6 +289,7 @@ impl World {
             edits: Vec::new(),
             commit,
             comments: Vec::new(),
+            on_behalf_of: Vec::new(),
             created_at: now,
             updated_at: now,
             submitted_at: None,
@@ -309,9 +312,9 @@ impl World {
             Verdict::Comment => ReviewState::Commented,
         };
         (review.submitted_at, review.updated_at) = (Some(now), now);
-        let Review { pull, author, body, comments, .. } = review.clone();
+        let Review { pull, body, comments, .. } = review.clone();
         let issue = self[pull].issue;
-        self.fulfil_review_requests(pull, author);
+        self.fulfil_review_requests(id);
         self.emit_on(actor, issue, IssueEvent::Reviewed(id))?;
         self.cross_reference(actor, issue, &body)?;
         for comment in comments {

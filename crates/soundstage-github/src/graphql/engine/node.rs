@@ -51,6 +51,11 @@ impl Field<'_> {
         object.downcast_ref().cloned().ok_or_else(|| Error::no_node(id))
     }
 
+    /// Like [`Self::node`], for an id that may be left out.
+    pub(crate) fn optional_node<T: Node>(&self, id: Arg) -> Result<Option<T>, Error> {
+        id.str().map(|_| self.node(id)).transpose()
+    }
+
     /// Like [`Self::node`], for a `T` that stands for several types of which only one will do.
     pub(crate) fn node_of_type<T: Node>(&self, type_name: &str, id: Arg) -> Result<T, Error> {
         self.node(id).ok().filter(|node: &T| node.type_name(self.world) == type_name).ok_or_else(

@@ -57,7 +57,6 @@ pub(super) fn register(r: &mut Registry) {
     });
 
     // Reviews.
-    r.uniform(PULL, &["reviews", "latestReviews", "reviewRequests", "reviewThreads"], empty);
     r.uniform(PULL, &["reviewDecision"], null);
 
     // Checks and statuses.

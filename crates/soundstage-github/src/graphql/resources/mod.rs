@@ -16,6 +16,10 @@ mod pulls;
 mod reactions;
 mod refs;
 mod repos;
+mod review_mutations;
+mod review_requests;
+mod review_threads;
+mod reviews;
 mod root;
 mod teams;
 mod search;
@@ -39,6 +43,10 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     reactions::register,
     refs::register,
     repos::register,
+    review_mutations::register,
+    review_requests::register,
+    review_threads::register,
+    reviews::register,
     root::register,
     teams::register,
     search::register,

@@ -1,7 +1,8 @@
 //! Opening, editing, closing and merging pull requests.
 
 use soundstage_world::{
-    Actor, Error as Refusal, IssueId, IssueUpdate, MergeRequest, NewPull, PullUpdate, RepoId, State,
+    Actor, Error as Refusal, IssueId, IssueUpdate, MergeRequest, NewPull, NewRevert, PullUpdate,
+    RepoId, State, UpdateMethod,
 };
 
 use super::issue_mutations::{audit_state, state};
@@ -11,6 +12,8 @@ use crate::graphql::engine::{Error, Field, Output, Planned, Registry, Resolved, 
 pub(super) fn register(r: &mut Registry) {
     r.mutation("createPullRequest", "pulls/create", 201, create);
     r.mutation("updatePullRequest", "pulls/update", 200, update);
+    r.mutation("updatePullRequestBranch", "pulls/update-branch", 202, update_branch);
+    r.mutation("revertPullRequest", "pulls/create", 201, revert);
     r.mutation("closePullRequest", "pulls/update", 200, |f| set_state(f, State::Closed));
     r.mutation("reopenPullRequest", "pulls/update", 200, |f| set_state(f, State::Open));
     r.mutation("markPullRequestReadyForReview", "pulls/update", 200, |f| set_draft(f, false));
@@ -29,18 +32,17 @@ fn changed(pull: IssueId, actor: &Actor) -> Resolved {
 
 fn create(f: &Field) -> Planned {
     let repo = f.node(f.input("repositoryId"))?;
-    let (mut head, base) =
+    let (head, base) =
         (f.input("headRefName").text().to_owned(), f.input("baseRefName").text().to_owned());
-    if f.input("headRepositoryId").str().is_some() && !head.contains(':') {
-        let source = &f.world[f.node::<RepoId>(f.input("headRepositoryId"))?];
-        head = format!("{}:{head}", f.world[source.owner].login);
-    }
+    let head_repo = f.optional_node::<RepoId>(f.input("headRepositoryId"))?;
     f.audit("head", head.as_str());
     f.audit("base", base.as_str());
     let new = NewPull {
         title: f.input("title").text().into(),
         body: f.input("body").string(),
+        issue: None,
         head: head.clone(),
+        head_repo: head_repo.map(|repo| f.world.full_name(repo)),
         base: base.clone(),
         draft: f.input("draft").flag(),
         maintainer_can_modify: f.input("maintainerCanModify").flag(),
@@ -92,6 +94,32 @@ fn update(f: &Field) -> Planned {
             IssueUpdate { labels, assignees, ..IssueUpdate::default() },
         )?;
         changed(id, actor)
+    })
+}
+
+fn update_branch(f: &Field) -> Planned {
+    let (id, expected) = (pulls::given(f)?.id, f.input("expectedHeadOid").string());
+    let rebases = f.input("updateMethod").str() == Some("REBASE");
+    let method = if rebases { UpdateMethod::Rebase } else { UpdateMethod::Merge };
+    change(move |world, actor| {
+        world.update_pull_branch(actor, id, method, expected.as_deref())?;
+        payload("pullRequest", world[id].issue)
+    })
+}
+
+fn revert(f: &Field) -> Planned {
+    let id = pulls::given(f)?.id;
+    let new = NewRevert {
+        title: f.input("title").string(),
+        body: f.input("body").string(),
+        draft: f.input("draft").flag(),
+    };
+    change(move |world, actor| {
+        let revert = world.revert_pull(actor, id, new)?;
+        Ok(Output::record([
+            ("pullRequest", world[id].issue.into()),
+            ("revertPullRequest", world[revert].issue.into()),
+        ]))
     })
 }
 

@@ -1,8 +1,8 @@
 //! What a pull request has and an issue lacks. To give one as a value, give its [`IssueId`].
 
 use soundstage_world::{
-    FileStatus, IssueId, MergeMethod, Mergeability, Pull, PullEnd, PullId, RepoId, Sha, World,
-    parse_sha,
+    FileStatus, IssueId, MergeMethod, Mergeability, Need, Pull, PullEnd, PullId, RepoId, Sha,
+    World, parse_sha,
 };
 
 use super::git_objects::GitObject;
@@ -43,6 +43,8 @@ pub(super) fn register(r: &mut Registry) {
             ("baseRepository", |it, _| ok(it.base.repo)),
             ("canBeRebased", |it, f| ok(f.world.is_rebaseable(it)?)),
             ("changedFiles", |it, f| ok(f.world.pull_stats(it)?.changed_files)),
+            ("checksResourcePath", |it, f| ok(subpage(it, f, "checks"))),
+            ("checksUrl", |it, f| ok(interfaces::url(&subpage(it, f, "checks")))),
             ("closingIssuesReferences", |it, f| {
                 issue_lists::ordered(f, f.world.closing_issues(f.actor, it))
             }),
@@ -81,6 +83,19 @@ pub(super) fn register(r: &mut Registry) {
                 Mergeability::Clean(sha) => ok(GitObject::commit(it.base.repo, sha)),
                 _ => Ok(Output::NULL),
             }),
+            ("revertResourcePath", |it, f| ok(subpage(it, f, "revert"))),
+            ("revertUrl", |it, f| ok(interfaces::url(&subpage(it, f, "revert")))),
+            ("viewerCanDeleteHeadRef", |it, f| {
+                ok(!f.world[it.issue].is_open()
+                    && branch(&it.head, f).is_some()
+                    && it.head.branch != f.world[it.head.repo].settings.default_branch
+                    && f.world.can(f.actor, it.head.repo, Need::PUSH))
+            }),
+            ("viewerCanEditFiles", |it, f| {
+                let pushes = f.world.authorize_push(f.actor, it.head.repo, Some(&it.head.branch));
+                ok(f.world[it.issue].is_open() && pushes.is_ok())
+            }),
+            ("viewerCanUpdateBranch", |it, f| ok(f.world.may_update_branch(f.actor, it))),
             ("viewerMergeBodyText", |it, f| {
                 ok(f.world.default_merge_message(it, merge_method(f.arg("mergeType")))?.1)
             }),
@@ -88,6 +103,13 @@ pub(super) fn register(r: &mut Registry) {
                 ok(f.world.default_merge_message(it, merge_method(f.arg("mergeType")))?.0)
             }),
         ],
+    );
+    r.fields::<GitObject>(
+        &["Commit"],
+        &[("associatedPullRequests", |it, f| {
+            let pulls = f.world.pulls_with_commit(f.actor, it.repo, it.sha)?;
+            issue_lists::ordered(f, pulls.iter().map(|pull| &f.world[pull.issue]).collect())
+        })],
     );
     r.node::<PullCommit>(&[("PullRequestCommit", "PURC")]);
     interfaces::page::<PullCommit>(r, PULL_COMMIT);
@@ -98,6 +120,10 @@ pub(super) fn register(r: &mut Registry) {
             ("pullRequest", |it, f| ok(f.world[it.pull].issue)),
         ],
     );
+}
+
+fn subpage(pull: &Pull, f: &Field, name: &str) -> String {
+    format!("{}/{name}", pull.issue.path(f.world))
 }
 
 fn visible(repo: RepoId, f: &Field) -> Option<RepoId> {
