@@ -77,6 +77,12 @@ impl Input {
         }
     }
 
+    /// The objects of a list, each to be read as a body is. None when the member is absent or null.
+    pub(crate) fn items(&self, name: &str) -> Result<Vec<Input>, ApiError> {
+        let items: Vec<Value> = self.optional(name)?.unwrap_or_default();
+        Ok(items.into_iter().map(|json| Input { json }).collect())
+    }
+
     /// A list of names, each given as text or as an object that has it under `key`. Null is the empty list.
     pub(crate) fn names(&self, name: &str, key: &str) -> Result<Option<Vec<String>>, ApiError> {
         let Some(items) = self.nullable::<Vec<Value>>(name)? else { return Ok(None) };

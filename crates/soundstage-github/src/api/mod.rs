@@ -16,6 +16,7 @@ pub(crate) mod serve;
 
 pub(crate) use call::Call;
 pub(crate) use error::ApiError;
+pub(crate) use input::Input;
 pub(crate) use media::Media;
 pub(crate) use reply::{Answer, Reply};
 pub(crate) use route::{Route, route};
