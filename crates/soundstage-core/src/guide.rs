@@ -41,6 +41,13 @@ pub fn blocks(
             Problem::new(format!("{guide} has no heading `{until}`")).hint(suggest(until, headings))
         })?);
     }
+    if let Some(Part::Lost(line)) = parts.iter().find(|part| matches!(part, Part::Lost(_))) {
+        return Err(Problem::new(
+            "a <details> that is never closed hides this block and all after it",
+        )
+        .at(&Position::new(file, *line))
+        .hint("add the missing </details>"));
+    }
     let scope = until.map(|until| format!(" before `{until}`")).unwrap_or_default();
     let found: Vec<(&Fence, Block)> = parts
         .iter()
@@ -71,6 +78,8 @@ pub fn blocks(
 
 enum Part {
     Heading(String),
+    /// The first shell block that is hidden by a `<details>` which is never closed, by its line.
+    Lost(usize),
     Fence(Fence),
 }
 
@@ -139,9 +148,13 @@ fn outline(text: &str) -> Vec<Part> {
             }
             Event::Start(Tag::CodeBlock(CodeBlockKind::Fenced(info))) => {
                 let language = language(&info);
-                if LANGUAGES.contains(&language.as_str()) && !details.hide() {
+                let fence_line = line_ends.partition_point(|end| *end < range.start) + 1;
+                let is_shell = LANGUAGES.contains(&language.as_str());
+                if is_shell && details.hide() {
+                    details.first_hidden.get_or_insert((parts.len(), fence_line));
+                } else if is_shell {
                     parts.push(Part::Fence(Fence {
-                        first_line: line_ends.partition_point(|end| *end < range.start) + 2,
+                        first_line: fence_line + 1,
                         console: language == "console",
                         text: text_until(TagEnd::CodeBlock).0,
                     }));
@@ -151,6 +164,9 @@ fn outline(text: &str) -> Vec<Part> {
             Event::InlineHtml(html) => details.read(&html),
             _ => {}
         }
+    }
+    if let Some((place, line)) = details.first_hidden {
+        parts.insert(place, Part::Lost(line));
     }
     parts
 }
@@ -204,9 +220,13 @@ fn language(info: &str) -> String {
     word.split(end).next().unwrap_or_default().to_lowercase()
 }
 
-/// Whether each `<details>` that we are inside is open.
 #[derive(Default)]
-struct Details(Vec<bool>);
+struct Details {
+    /// Whether each `<details>` that we are inside is open.
+    open: Vec<bool>,
+    /// The place among the parts, and the line, of the first shell block that they hide.
+    first_hidden: Option<(usize, usize)>,
+}
 
 impl Details {
     fn read(&mut self, html: &str) {
@@ -220,19 +240,20 @@ impl Details {
         let [tags, attributes] = &*PATTERNS;
         for tag in tags.captures_iter(html) {
             match tag.get(1).map(|slash| slash.is_empty()) {
-                Some(true) => self.0.push(
+                Some(true) => self.open.push(
                     attributes
                         .captures_iter(tag.get(2).map_or("", |found| found.as_str()))
                         .any(|attribute| attribute[1].eq_ignore_ascii_case("open")),
                 ),
-                Some(false) => drop(self.0.pop()),
+                Some(false) => drop(self.open.pop()),
                 None => {}
             }
+            self.first_hidden = self.first_hidden.filter(|_| self.hide());
         }
     }
 
     fn hide(&self) -> bool {
-        self.0.contains(&false)
+        self.open.contains(&false)
     }
 }
 
@@ -285,6 +306,20 @@ mod tests {
                     </details>\n</details>\n```sh\na\n```\n<DETAILS open>\n```sh\nb\n```\n</details>\n\n\
                     `<details>` <!-- <details> -->\n```sh\necho '<details>'\n```\n```sh\nc\n```\n";
         assert_eq!(lines(text), ["16 a", "20 b", "26 echo '<details>'", "29 c"]);
+    }
+
+    #[test]
+    fn details_that_never_close_are_a_problem() {
+        let problem = read("```sh\na\n```\n<details>\n\n```sh\nb\n```\n", None, &[]).unwrap_err();
+        assert_eq!(problem.at.unwrap().line, 6);
+    }
+
+    #[test]
+    fn a_prompt_may_name_the_user_and_host() {
+        assert_eq!(
+            lines("```console\nme@box:~/x$ a\n[me@box x]$ b\nmail me@box for $ 5\n```"),
+            ["2 a", "3 b"]
+        );
     }
 
     #[test]

@@ -36,6 +36,6 @@ pub use port::{Port, free_port, port_is_taken};
 pub use private_tmp::private_tmp;
 pub use sandbox::Sandbox;
 pub use scratch::Scratch;
-pub use tail::tail;
+pub use tail::{excerpt, tail};
 pub use tree::Tree;
 pub use which::which;

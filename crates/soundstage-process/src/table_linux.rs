@@ -40,6 +40,17 @@ pub(crate) fn descendants(ancestor: Pid) -> Option<Vec<Pid>> {
     Some(found)
 }
 
+/// Whether `ancestor` or a process below it has a thread that is running, or waiting for a core or the disk.
+pub(crate) fn is_busy(ancestor: Pid) -> Option<bool> {
+    let processes = descendants(ancestor)?.into_iter().chain([ancestor]);
+    let mut threads = processes
+        .filter_map(|pid| fs::read_dir(format!("/proc/{pid}/task")).ok())
+        .flatten()
+        .flatten();
+    let is_awake = |stat: Vec<u8>| matches!(column(&stat, 1), Some(b"R" | b"D"));
+    Some(threads.any(|thread| fs::read(thread.path().join("stat")).is_ok_and(is_awake)))
+}
+
 /// Whether a process below `ancestor` holds a socket that listens on `port`.
 pub(crate) fn listens_on(ancestor: Pid, port: u16) -> Option<bool> {
     let v4 = fs::read_to_string("/proc/self/net/tcp").ok()?;
@@ -126,10 +137,13 @@ fn parent_of(proc: &OwnedFd, pid: Pid) -> Option<Pid> {
     parent_in(stat.get(..length)?)
 }
 
-/// Reads `PID (NAME) STATE PARENT ...`, where the name may hold any byte.
 fn parent_in(stat: &[u8]) -> Option<Pid> {
-    let after_name = stat.rsplit(|&byte| byte == b')').next()?;
-    parse_pid(after_name.split(|&byte| byte == b' ').nth(2)?)
+    parse_pid(column(stat, 2)?)
+}
+
+/// Counts from the name in `PID (NAME) STATE PARENT ...`, which may hold any byte.
+fn column(stat: &[u8], index: usize) -> Option<&[u8]> {
+    stat.rsplit(|&byte| byte == b')').next()?.split(|&byte| byte == b' ').nth(index)
 }
 
 fn parse_pid(digits: &[u8]) -> Option<Pid> {

@@ -25,6 +25,11 @@ pub(crate) fn descendants(ancestor: Pid) -> Option<Vec<Pid>> {
     Some(found)
 }
 
+/// What a process is doing is not looked up on macOS.
+pub(crate) fn is_busy(_ancestor: Pid) -> Option<bool> {
+    None
+}
+
 /// Who owns a socket is not looked up on macOS.
 pub(crate) fn listens_on(_ancestor: Pid, _port: u16) -> Option<bool> {
     None

@@ -17,6 +17,28 @@ pub fn tail(file: &Path, lines: usize) -> String {
     last.join("\n")
 }
 
+/// Both ends of the last 64 KiB of `file`, in under 2,000 characters. Some programs give the cause first, some last.
+pub fn excerpt(file: &Path) -> String {
+    const FIRST: usize = 5;
+    const LAST: usize = 15;
+    const SHARE: usize = 1900 / (FIRST + LAST);
+    let text = tail(file, usize::MAX);
+    let mut lines: Vec<&str> = text.lines().collect();
+    if lines.len() > FIRST + LAST + 1 {
+        lines.splice(FIRST..lines.len() - LAST, ["[...]"]);
+    }
+    let text = lines.join("\n");
+    if text.len() <= (FIRST + LAST) * SHARE {
+        return text;
+    }
+    // The cuts fall between words, as half a secret could not be masked.
+    let start = text[..text.floor_char_boundary(FIRST * SHARE)]
+        .trim_end_matches(|next: char| !next.is_whitespace());
+    let end = text[text.ceil_char_boundary(text.len() - LAST * SHARE)..]
+        .trim_start_matches(|next: char| !next.is_whitespace());
+    format!("{start}[...]{end}")
+}
+
 fn last_bytes(file: &Path) -> io::Result<Vec<u8>> {
     let mut file = File::open(file)?;
     file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(WINDOW)))?;
@@ -41,6 +63,19 @@ mod tests {
         assert_eq!(tail_of(b"a\n\xff", 9), "a\n\u{fffd}");
         assert_eq!(tail_of(b"a\n", 0), "");
         assert_eq!(tail(Path::new("/no/such/log"), 3), "");
+    }
+
+    #[test]
+    fn an_excerpt_has_both_ends() {
+        let file = tempfile::NamedTempFile::new().unwrap();
+        for filler in ["usage\n", "long "] {
+            std::fs::write(&file, format!("first\n{}last", filler.repeat(900))).unwrap();
+            let text = excerpt(file.path());
+            assert!(
+                text.starts_with("first") && text.ends_with("last") && text.len() < 2000,
+                "{text}"
+            );
+        }
     }
 
     #[test]

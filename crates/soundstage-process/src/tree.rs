@@ -105,6 +105,11 @@ impl Tree {
         table::listens_on(self.keeper, port)
     }
 
+    /// Whether a process of this tree is at work at this instant; `None` where that cannot be known.
+    pub fn is_busy(&self) -> Option<bool> {
+        if self.news.gone.initialized() { Some(false) } else { table::is_busy(self.keeper) }
+    }
+
     /// Lets what is left of the tree live until this process ends.
     pub fn release(mut self) {
         self.released = true;

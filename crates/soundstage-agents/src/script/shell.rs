@@ -8,14 +8,10 @@ use std::path::{Path, PathBuf};
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::position::Position;
 use soundstage_core::variables::Variables;
-use soundstage_process::tail;
+use soundstage_process::{excerpt, tail};
 
 use super::source::{Origin, Source};
 use crate::files;
-
-const TAIL_LINES: usize = 20;
-/// The most bytes of output that a failure shows, which keeps the end from being cut off.
-const TAIL_BYTES: usize = 1900;
 
 /// What a turn's runs are made with.
 #[derive(Clone, Copy)]
@@ -63,7 +59,15 @@ impl ShellRun {
             Origin::Item => "__soundstage_options=-eu\n",
             Origin::Guide => "__soundstage_options=-e\n",
         };
-        let start = [&folder, options, &exports, include_str!("trace.bash")].concat();
+        // Bash 3.2 takes an empty array for an unset variable, so there is always a range that holds no line.
+        let chains: String = run
+            .source
+            .chains()
+            .iter()
+            .map(|lines| format!(" {}-{}", lines.start(), lines.end()))
+            .collect();
+        let chains = format!("__soundstage_chains=(1-0{chains})\n");
+        let start = [&folder, options, &chains, &exports, include_str!("trace.bash")].concat();
         files::write(&run.folder.join("start"), start)?;
         files::write(&run.folder.join("text"), &run.source.aligned)?;
         // A block that is replaced by a program before it saves its state hands on what it got.
@@ -107,7 +111,7 @@ impl ShellRun {
     /// Whether it ran and succeeded. The agent's `report` only explains why it did not run.
     pub(super) fn verify(&self, report: &str) -> Result<(), Failure> {
         let code = match self.numbers("status")[..] {
-            [0] => return Ok(()),
+            [0] => return self.verify_complete(),
             [code] => code,
             _ if self.folder.join("status").exists() => {
                 return Err(self.failure(
@@ -129,6 +133,23 @@ impl ShellRun {
         Err(self.failure(kind, line, &format!("exited with code {code}")))
     }
 
+    /// Bash can succeed without having run all of the text.
+    fn verify_complete(&self) -> Result<(), Failure> {
+        let warning = format!("{}: line ", self.text_file());
+        let open_document = tail(&self.stderr, usize::MAX).lines().find_map(|line| {
+            let (_, place) = line.strip_prefix(&warning)?.split_once("here-document at line ")?;
+            place.split(' ').next()?.parse().ok()
+        });
+        let (line, what) = match (open_document, self.line()) {
+            (Some(line), _) => (line, "has a here-document that never ends"),
+            (None, Some(line)) if self.source.abandons_the_rest(line) => {
+                (line, "replaces the shell, so what follows it never runs")
+            }
+            _ => return Ok(()),
+        };
+        Err(self.failure(Kind::Assertion, Some(line), what))
+    }
+
     pub(super) fn timed_out(&self) -> Failure {
         let state = match self.numbers("status")[..] {
             _ if self.line().is_none() => "before the agent ran",
@@ -142,13 +163,12 @@ impl ShellRun {
     fn failure(&self, kind: Kind, line: Option<usize>, what: &str) -> Failure {
         let (at, command) = self.source.command(line.unwrap_or_default());
         let message = format!("`{command}` {what}, in {}", self.source.whole());
-        let mut output = tail(&self.stderr, TAIL_LINES);
+        let mut output = excerpt(&self.stderr);
         if output.trim().is_empty() {
-            output = tail(&self.stdout, TAIL_LINES);
+            output = excerpt(&self.stdout);
         }
         let output = output.replace(&self.text_file(), &at.file.to_string_lossy());
-        let start = output.ceil_char_boundary(output.len().saturating_sub(TAIL_BYTES));
-        Failure::new(kind, message).at(&at).seen(&output[start..])
+        Failure::new(kind, message).at(&at).seen(&output)
     }
 
     /// The line of the last command that was started.

@@ -47,7 +47,18 @@ __soundstage_locate() {
 __soundstage_step() {
   [[ -z ${__soundstage_over-} && ($BASH_SUBSHELL == 0 || $- == *e*) ]] || return 0
   # This is also called for the ERR trap of a subshell, whose own last line says more.
+  builtin local before=${__soundstage_line-0} chain
   [[ $BASH_COMMAND != '( '* ]] && __soundstage_locate || return 0
+  # -e overlooks a failure on the left of `&&`, so the command after such a chain looks at its status.
+  if [[ $1 != 0 && $- == *e* && ${FUNCNAME[1]} == source ]]; then
+    for chain in "${__soundstage_chains[@]}"; do
+      if ((${chain%-*} <= before && before <= ${chain#*-} && ${chain#*-} < __soundstage_line)); then
+        __soundstage_over=1
+        builtin echo "$before $1" >|"$__soundstage_folder/failed"
+        builtin exit "$1"
+      fi
+    done
+  fi
   # Writing over the last line, without truncating, leaves a whole one whenever we are killed.
   builtin printf '%-10s' "$__soundstage_line" 1<>"$__soundstage_folder/line" || :
   # The text may have an EXIT trap of its own, so the state is saved before it leaves.
@@ -68,7 +79,7 @@ __soundstage_fail() {
 
 . "$__soundstage_folder/state" >/dev/null 2>&1
 # "$_" comes last so that it keeps its value, and the redirection keeps `set -x` quiet about us.
-builtin trap '{ __soundstage_step "$_"; } 2>/dev/null' DEBUG
+builtin trap '{ __soundstage_step "$?" "$_"; } 2>/dev/null' DEBUG
 builtin trap '{ __soundstage_fail "$?" "$_"; } 2>/dev/null' ERR
 builtin set -ET "$__soundstage_options" -o pipefail
 . "$__soundstage_folder/text"

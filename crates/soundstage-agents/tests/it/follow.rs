@@ -39,6 +39,13 @@ async fn a_removed_folder_is_not_replaced_by_the_working_folder() {
 }
 
 #[tokio::test]
+async fn a_question_or_a_fallback_may_fail() {
+    let block = "[ -f no ] && echo no\ntrue | true && echo one\ngti 2>/dev/null && echo no || echo two\n\
+                 f() {\n  false && echo no\n}\nif f; then :; fi\nset +e\nfalse && echo no\necho three\nexec bash";
+    assert_eq!(output(&[block]).await, "one\ntwo\nthree\n");
+}
+
+#[tokio::test]
 async fn the_failing_command_is_named() {
     let stage = Stage::new("builtin");
     for (block, at, message) in [
@@ -54,6 +61,10 @@ async fn the_failing_command_is_named() {
         ("for x in 1; do\n  false\n  true\ndone", 3, "`false`"),
         ("true &&\n  false\ntrue", 3, "`false`"),
         ("true\nfalse && true", 3, "`false && true`"),
+        ("true\ncd nowhere && make\ntouch never", 3, "`cd nowhere && make` exited with code 1"),
+        ("true &&\n  ls nowhere &&\n  true\ntouch never", 3, "`ls nowhere"),
+        ("true\nexec bash -l\ntouch never", 3, "`exec bash -l` replaces the shell"),
+        ("true\ncat <<E\n  E\ntouch never", 3, "`cat <<E"),
         ("f() {\n  true\n}\ntrap f EXIT\nexit 3", 6, "`exit 3` exited with code 3"),
         ("f() {\n  true\n}\ntrap f EXIT\nfalse", 6, "`false`"),
         ("set +e\nfalse\nexit 1", 4, "`exit 1`"),

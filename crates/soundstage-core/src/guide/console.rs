@@ -2,9 +2,12 @@
 
 use super::syntax::Command;
 
-/// The command on a line that starts with a prompt.
+/// The command on a line that starts with a prompt: `$ `, `user@host:~/app$ ` or `[user@host app]$ `.
 pub(super) fn after_prompt(line: &str) -> Option<&str> {
-    line.trim_start().strip_prefix("$ ")
+    let (before, command) = line.trim_start().split_once("$ ")?;
+    let is_one_piece = !before.contains([' ', '=', '"', '\''])
+        || (before.starts_with('[') && before.ends_with(']'));
+    (before.is_empty() || (before.contains('@') && is_one_piece)).then_some(command)
 }
 
 fn after_second_prompt(line: &str) -> &str {
