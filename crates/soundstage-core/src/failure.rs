@@ -10,6 +10,7 @@ use crate::text::shorten;
 
 /// The most characters of an output that a failure carries. The evidence has the rest.
 const SEEN: usize = 2000;
+const SEEN_LINES: usize = 45;
 
 /// What sort of thing went wrong.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -65,7 +66,13 @@ impl Failure {
     #[must_use]
     pub fn seen(self, text: &str) -> Self {
         let text = text.trim_end();
-        let seen = if text.is_empty() { "(nothing)".into() } else { shorten(text, SEEN) };
+        let cut =
+            text.match_indices('\n').nth(SEEN_LINES).map(|(end, _)| text[..end].chars().count());
+        let seen = if text.is_empty() {
+            "(nothing)".into()
+        } else {
+            shorten(text, cut.unwrap_or(SEEN).min(SEEN))
+        };
         Self { seen: Some(seen.into()), ..self }
     }
 }

@@ -14,11 +14,18 @@ use crate::text::shorten;
 use crate::variables::Variables;
 
 /// What jq has and jaq lacks. jaq's own `env` would show the caller's environment instead of the case's.
-const PRELUDE: &str = "def env: $ENV; \
-    def IN(values): . as $x | any(values; . == $x); \
-    def IN(source; values): any(source | IN(values); .); \
-    def INDEX(rows; key): reduce rows as $row ({}; .[$row | key | tostring] = $row); \
-    def INDEX(key): INDEX(.[]; key); ";
+const PRELUDE: &str = r#"
+    def env: $ENV;
+    def IN(values): . as $x | any(values; . == $x);
+    def IN(source; values): any(source | IN(values); .);
+    def INDEX(rows; key): reduce rows as $row ({}; .[$row | key | tostring] = $row);
+    def INDEX(key): INDEX(.[]; key);
+    def leaf_paths: paths(scalars);
+    def _cells(text): map(if . == null then "" elif isstring then text else tojson end);
+    def @csv: _cells("\"" + (split("\"") | join("\"\"")) + "\"") | join(",");
+    def @tsv: _cells(reduce (["\\", "\\\\"], ["\t", "\\t"], ["\n", "\\n"], ["\r", "\\r"]) as [$raw, $escape]
+        (.; split($raw) | join($escape))) | join("\t");
+"#;
 
 /// The most values that one program may yield.
 const MOST_VALUES: usize = 1_000_000;
@@ -181,6 +188,7 @@ mod tests {
         for program in [
             r#"map(.user.login) == [null, "Ann"]"#,
             ".[5].n == null",
+            r#"[1, null, "", "a\"\tb"] | @csv == "1,,\"\",\"a\"\"\tb\"" and @tsv == "1\t\t\ta\"\\tb""#,
             "any(.n == $N) and all(.[]; .n | IN(1, 2))",
             r#"INDEX(.n)["2"].user.login | ascii_downcase | test("^a.n$")"#,
             r#"(map(.tags) | add | index("a")) == 0"#,

@@ -1,10 +1,13 @@
 //! Keeping secrets out of what is shown and stored.
 
+use base64::prelude::*;
+use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
 use regex::bytes::Regex;
 
+const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
 const MASK: &str = "***";
 
-/// Replaces secrets by `***`: as they are, as JSON spells them, and line by line.
+/// Replaces secrets by `***`: whole and line by line, as they are and as JSON, URLs and base64 spell them.
 #[derive(Debug, Clone, Default)]
 pub struct Masker {
     pattern: Option<Regex>,
@@ -20,8 +23,7 @@ impl Masker {
             // A short line of a longer secret, such as a closing brace, gives nothing away.
             for text in secret.lines().map(str::trim).filter(|line| line.len() >= 8).chain([secret])
             {
-                let json = serde_json::Value::from(text).to_string();
-                forms.extend([json[1..json.len() - 1].to_owned(), text.to_owned()]);
+                forms.extend(spellings(text));
             }
         }
         // The first alternative that matches wins, and one secret may begin with another.
@@ -75,6 +77,33 @@ impl Masker {
     }
 }
 
+fn spellings(secret: &str) -> Vec<String> {
+    let escaped = |text: &str| {
+        let json = serde_json::Value::from(text).to_string();
+        json[1..json.len() - 1].to_owned()
+    };
+    let in_url = utf8_percent_encode(secret, RESERVED).to_string();
+    let mut forms = vec![
+        secret.to_owned(),
+        escaped(secret),
+        escaped(&escaped(secret)),
+        in_url.replace("%20", "+"),
+        in_url,
+    ];
+    // Within a longer text the secret starts at any of three offsets, and its edges mix with its neighbours.
+    for offset in 0..3_usize {
+        let encoded = BASE64_STANDARD.encode([&vec![0; offset], secret.as_bytes()].concat());
+        let own = encoded.get((offset * 8).div_ceil(6)..(offset + secret.len()) * 8 / 6);
+        // A shorter run would turn up by chance.
+        forms.extend(
+            own.filter(|own| own.len() >= 8)
+                .into_iter()
+                .flat_map(|own| [own.to_owned(), own.replace('+', "-").replace('/', "_")]),
+        );
+    }
+    forms
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -84,6 +113,16 @@ mod tests {
         let masker = Masker::new(["s3cret", "s3cret\"too", " "]).unwrap();
         assert_eq!(masker.text(r#"s3cret s3cret"too "s3cret\"too""#), r#"*** *** "***""#);
         assert_eq!(masker.text("cut at s3cre… and at s…"), "cut at ***… and at s…");
+    }
+
+    #[test]
+    fn masks_url_and_base64_spellings() {
+        let masker = Masker::new(["sk-made/up+key"]).unwrap();
+        assert_eq!(masker.text("?k=sk-made%2Fup%2Bkey&"), "?k=***&");
+        for user in ["", "a:", "bob:"] {
+            let masked = masker.text(&BASE64_STANDARD.encode(format!("{user}sk-made/up+key")));
+            assert!(masked.contains("***") && masked.len() < 14, "{masked}");
+        }
     }
 
     #[test]

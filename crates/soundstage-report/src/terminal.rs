@@ -1,6 +1,6 @@
 //! What a person sees during a run: live progress on a terminal, plain lines anywhere else.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::env;
 use std::io::{self, IsTerminal, Write};
 use std::path::{Path, PathBuf};
@@ -18,6 +18,8 @@ use crate::scorecard::{CaseResult, Scorecard};
 pub struct Terminal {
     live: Option<MultiProgress>,
     spinners: HashMap<usize, ProgressBar>,
+    /// Names that several cases have.
+    shared_names: HashSet<String>,
     colour: bool,
     verbose: bool,
     out: PathBuf,
@@ -32,6 +34,7 @@ impl Terminal {
         Self {
             live: capable.then(|| MultiProgress::with_draw_target(ProgressDrawTarget::stdout())),
             spinners: HashMap::new(),
+            shared_names: HashSet::new(),
             colour: capable && env::var_os("NO_COLOR").is_none_or(|value| value.is_empty()),
             verbose,
             out: out.to_owned(),
@@ -43,6 +46,13 @@ impl Terminal {
     pub fn show(&mut self, event: &Event, scorecard: &Scorecard) {
         match event {
             Event::Started { cases, isolation, fallback } => {
+                let mut seen = HashSet::new();
+                self.shared_names = cases
+                    .iter()
+                    .map(|case| &case.name)
+                    .filter(|name| !seen.insert(*name))
+                    .cloned()
+                    .collect();
                 if let Some(reason) = fallback {
                     self.print(&format!(
                         "Namespaces are not available here: {}",
@@ -104,6 +114,9 @@ impl Terminal {
     fn result(&self, case: &CaseResult) -> String {
         let mut lines =
             vec![format!("{} {}", self.badge(case.status), one_line(&case.labels.name))];
+        if self.shared_names.contains(&case.labels.name) {
+            lines[0].push_str(&format!(" in {}", one_line(&case.labels.file.to_string_lossy())));
+        }
         let Some(attempt) = case.attempts.last() else {
             return format!(
                 "{}: {}",

@@ -126,11 +126,17 @@ async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> i
         WorkerProcess::start(shared.isolation, &folders.root, &Order::Play(Box::new(job))).await?;
     let mut outcome = None;
     let mut interrupted = false;
+    let mut doing = String::from("starting");
     loop {
         tokio::select! {
             report = worker.report() => match report {
                 Some(Report::Case(CaseEvent::Ended(ended))) => outcome = Some(ended),
-                Some(report) => shared.tell(index, report),
+                Some(report) => {
+                    if let Report::Case(CaseEvent::Doing(what)) = &report {
+                        doing.clone_from(what);
+                    }
+                    shared.tell(index, report);
+                }
                 None => break,
             },
             () = shared.interrupt.cancelled(), if !interrupted => {
@@ -143,9 +149,9 @@ async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> i
             }
         }
     }
-    let complaint = worker.finish().await.err();
+    let complaint = worker.finish().await.err().unwrap_or_default();
     Ok(outcome.unwrap_or_else(|| {
-        error(complaint.unwrap_or_else(|| "the case ended without a result".to_owned()))
+        error(format!("the case ended with no result, at `{doing}`\n{complaint}"))
     }))
 }
 

@@ -79,5 +79,6 @@ async fn act(
         };
         result = result.and(held);
     }
-    result.and(services.new_death().map_or(Ok(()), Err))
+    result?;
+    services.last_look().await
 }

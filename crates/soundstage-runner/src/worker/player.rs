@@ -1,5 +1,6 @@
 //! Walks a list of steps: phases, conditions, retries and results.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::Path;
 use std::time::{Duration, Instant};
@@ -20,6 +21,7 @@ use super::scope::{Deadline, Scope};
 use super::services::Services;
 use super::stage::{Stage, cannot};
 use super::steps::action::{Context, perform};
+use super::unchanged::Snapshot;
 use crate::protocol::Report;
 
 const FIRST_PAUSE: Duration = Duration::from_millis(20);
@@ -231,14 +233,16 @@ async fn persist(
     scope: &Scope,
     evidence: &Path,
 ) -> Result<(), Failure> {
+    let before = OnceCell::new();
     let Some(within) = scope.within else {
-        return try_once(stage, step, scope, &scope.deadline, evidence).await;
+        return try_once(stage, step, scope, &scope.deadline, evidence, &before).await;
     };
     let window = scope.deadline.narrowed(within, "the step's `within`");
     let mut unmet: Option<Failure> = None;
     let (mut tries, mut pause) = (0, FIRST_PAUSE);
     let stop = loop {
-        match (try_once(stage, step, scope, &window, evidence).await, window.limit.stop()) {
+        match (try_once(stage, step, scope, &window, evidence, &before).await, window.limit.stop())
+        {
             (Err(failure), _) if matches!(failure.kind, Kind::Assertion | Kind::NotFound) => {
                 unmet = Some(failure)
             }
@@ -278,6 +282,7 @@ async fn try_once(
     scope: &Scope,
     deadline: &Deadline,
     evidence: &Path,
+    before: &OnceCell<Snapshot>,
 ) -> Result<(), Failure> {
     if evidence.exists() {
         fs::remove_dir_all(evidence).map_err(cannot("clear the last try's evidence"))?;
@@ -291,7 +296,7 @@ async fn try_once(
     } else {
         Source::Step
     });
-    let context = Context { step, scope, variables: &variables, deadline, evidence };
+    let context = Context { step, scope, variables: &variables, deadline, evidence, before };
     let output = perform(stage, &context).await?;
     let captured = judge(step, output, variables, deadline).await?;
     stage.variables.set_all(&captured);

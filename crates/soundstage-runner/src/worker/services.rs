@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 use std::task::Poll;
+use std::time::{Duration, Instant};
 
 use soundstage_core::audit::Source;
 use soundstage_core::event::{Role, Version};
@@ -20,6 +21,8 @@ use super::steps::run::bash;
 use crate::protocol::Report;
 
 const LAST_LINES: usize = 20;
+const BETWEEN_LOOKS: Duration = Duration::from_millis(5);
+const LONGEST_LAST_LOOK: Duration = Duration::from_secs(2);
 
 #[derive(Default)]
 pub(super) struct Services {
@@ -103,6 +106,21 @@ impl Services {
                 return failure;
             }
         }
+    }
+
+    /// A crash that the last step caused takes a moment to end its process, so this lets busy services come to rest.
+    pub(super) async fn last_look(&mut self) -> Result<(), Failure> {
+        let started = Instant::now();
+        let mut restful_looks = 0;
+        while !self.running.is_empty() && restful_looks < 3 && started.elapsed() < LONGEST_LAST_LOOK
+        {
+            let is_busy = self.running.iter().any(|service| service.tree.is_busy() == Some(true));
+            restful_looks = if is_busy { 0 } else { restful_looks + 1 };
+            if let Ok(death) = tokio::time::timeout(BETWEEN_LOOKS, self.death()).await {
+                return Err(death);
+            }
+        }
+        Ok(())
     }
 
     /// The failure of a service that has ended by itself, once for each.

@@ -13,9 +13,9 @@ use soundstage_core::template::Template;
 use soundstage_core::variables::Variables;
 
 /// What was under each path before the command.
-pub(super) struct Snapshot<'a> {
-    cwd: &'a Path,
-    paths: Vec<(String, &'a Position, Listing)>,
+pub(crate) struct Snapshot {
+    cwd: PathBuf,
+    paths: Vec<(String, Position, Listing)>,
 }
 
 type Listing = BTreeMap<PathBuf, Entry>;
@@ -27,11 +27,11 @@ enum Entry {
     Other,
 }
 
-impl<'a> Snapshot<'a> {
+impl Snapshot {
     /// A path that is missing fails, as it could not show a change.
     pub(super) fn take(
-        paths: &'a [Spanned<Template>],
-        cwd: &'a Path,
+        paths: &[Spanned<Template>],
+        cwd: &Path,
         variables: &Variables,
     ) -> Result<Self, Failure> {
         let mut taken = Vec::new();
@@ -44,14 +44,14 @@ impl<'a> Snapshot<'a> {
                 ))
                 .at(&path.at));
             }
-            taken.push((name, &path.at, listing));
+            taken.push((name, path.at.clone(), listing));
         }
-        Ok(Self { cwd, paths: taken })
+        Ok(Self { cwd: cwd.to_owned(), paths: taken })
     }
 
     pub(super) fn check(&self) -> Result<(), Failure> {
         for (name, at, before) in &self.paths {
-            let after = listing(self.cwd, name, at)?;
+            let after = listing(&self.cwd, name, at)?;
             let altered = before.iter().filter_map(|(path, entry)| match after.get(path) {
                 None => Some(("removed", path)),
                 Some(now) => (now != entry).then_some(("changed", path)),

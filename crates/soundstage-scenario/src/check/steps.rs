@@ -167,6 +167,17 @@ impl<'a, 'c> Walk<'a, 'c> {
                 suggest(method, METHODS),
             );
         }
+        let after_dollar = path.split('$').skip(1);
+        let mut bare = after_dollar.filter_map(|text| {
+            text.split(|next: char| !next.is_ascii_alphanumeric() && next != '_').next()
+        });
+        if let Some(name) = bare.find(|bare| scope.names().any(|name| name == *bare)) {
+            self.checker.refuse(
+                at,
+                format!("`${name}` would be sent as it is"),
+                format!("write ${{{name}}}; only shell text and jq read ${name}"),
+            );
+        }
         if path.starts_with("http://") || path.starts_with("https://") {
             let problem = unsupported("a full URL in `api`").at(at);
             self.checker.note(problem.hint("give a path on GitHub's API, or use `run` with curl"));

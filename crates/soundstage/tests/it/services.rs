@@ -111,6 +111,19 @@ steps:
 }
 
 #[test]
+fn a_death_that_the_last_step_causes_is_not_missed() {
+    run(r#"
+services:
+  bot:
+    run: mkfifo poison; echo ready; read -r < poison; for _ in {1..20000}; do :; done; echo gave up; exit 5
+    ready: {log: ready}
+steps: [run: echo > poison]
+"#)
+    .exits(3)
+    .because(&["the service bot exited with code 5", "gave up"]);
+}
+
+#[test]
 fn a_service_has_a_token_only_if_its_env_names_one() {
     run(r#"
 github: {users: [ann, bob], repos: {ann/app: {private: true, collaborators: {bob: read}}}}

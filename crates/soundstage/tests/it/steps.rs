@@ -60,6 +60,7 @@ fn unchanged_sees_edits_additions_removals_and_missing_paths() {
     run(&scenario("echo 2 > d/a", "d")).exits(1).because(&["changed d/a"]);
     run(&scenario("touch d/b", "d")).exits(1).because(&["added d/b"]);
     run(&scenario("rm d/a", "d/a")).exits(1).because(&["removed d/a"]);
+    run(&(scenario("echo 2 > d/a", "d") + "    within: 500ms\n")).exits(1);
     run(&scenario("touch other", "typo")).exits(1).because(&["typo", "does not exist"]);
 }
 
@@ -102,9 +103,15 @@ fn api_fails_on_a_refusal_in_either_api() {
     run("steps: [api: GET /repos/no/where]")
         .exits(1)
         .because(&["expected status 2xx, but GitHub answered 404"]);
-    run("steps: [{api: POST /graphql, body: {query: '{ nonsense }'}}]")
+    run("steps: [{api: POST /graphql, body: {query: '{ nonsense }'}, expect: {lacks: secret}}]")
         .exits(1)
         .because(&["no errors", "nonsense"]);
+}
+
+#[test]
+fn a_variable_without_braces_in_a_path_is_refused() {
+    let ran = run("steps: [{api: GET /users/$UNIQUE, expect: {status: 404}}]").exits(2);
+    assert!(ran.stderr.contains("write ${UNIQUE}"), "{}", ran.stderr);
 }
 
 #[test]

@@ -1,5 +1,6 @@
 //! Hands a step to the code for its action.
 
+use std::cell::OnceCell;
 use std::fs;
 use std::path::Path;
 
@@ -11,6 +12,7 @@ use super::{api, audit, file, prompt, run};
 use crate::worker::judge::Output;
 use crate::worker::scope::{Deadline, Scope};
 use crate::worker::stage::{Stage, cannot};
+use crate::worker::unchanged::Snapshot;
 
 /// The most bytes of an output that can be judged.
 const LARGEST_OUTPUT: u64 = 64 << 20;
@@ -23,6 +25,8 @@ pub(crate) struct Context<'a> {
     pub(crate) deadline: &'a Deadline,
     /// An empty folder.
     pub(crate) evidence: &'a Path,
+    /// What `unchanged` found before the first try, so that a later one cannot start from altered files.
+    pub(crate) before: &'a OnceCell<Snapshot>,
 }
 
 /// Each action checks the one expectation that is its own: `exit`, `status` or `exists`.

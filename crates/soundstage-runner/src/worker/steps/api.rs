@@ -4,6 +4,7 @@ use bytes::Bytes;
 use http::{Method, Response, header};
 use serde_json::Value;
 use soundstage_core::failure::Failure;
+use soundstage_core::matchers::Matcher;
 use soundstage_scenario::{Api, StatusPattern};
 
 use super::action::Context;
@@ -51,15 +52,23 @@ pub(super) async fn perform(
         ));
         return Err(failure.at(setting.map_or(&step.at, |status| &status.text.at)).seen(&text));
     }
-    // GraphQL refuses inside a 200, which a step with no checks of its own would take for success.
+    // GraphQL refuses inside a 200, which a step that does not look for errors would take for success.
     let is_graphql = path.ends_with("/graphql") && method == Method::POST;
     if is_graphql
-        && step.expect.output.is_empty()
+        && !step.expect.output.iter().any(could_expect_errors)
         && serde_json::from_str::<Value>(&text).is_ok_and(|answer| answer.get("errors").is_some())
     {
         return Err(Failure::assertion("expected a GraphQL answer with no errors").seen(&text));
     }
     Ok(Output::new("the response", text))
+}
+
+fn could_expect_errors(check: &Matcher) -> bool {
+    match check {
+        Matcher::Jq(program) => program.value.0.contains("errors"),
+        Matcher::Lacks(_) => false,
+        Matcher::Equals(_) | Matcher::Contains(_) | Matcher::Matches(_) => true,
+    }
 }
 
 fn parse(request: &str) -> Option<(Method, &str)> {

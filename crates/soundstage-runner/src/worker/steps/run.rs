@@ -4,15 +4,13 @@ use std::path::{Path, PathBuf};
 
 use soundstage_core::audit::Source;
 use soundstage_core::failure::Failure;
-use soundstage_process::{Command, Exit, tail};
+use soundstage_process::{Command, Exit, excerpt};
 use soundstage_scenario::Run;
 
 use super::action::{Context, read_output};
 use crate::worker::judge::Output;
 use crate::worker::stage::{Environment, Stage, cannot};
 use crate::worker::unchanged::Snapshot;
-
-const LAST_LINES: usize = 15;
 
 /// Strict bash, running text that is never rewritten.
 pub(crate) fn bash(
@@ -45,7 +43,13 @@ pub(super) async fn perform(
             scope.cwd.display()
         )));
     }
-    let before = Snapshot::take(&run.unchanged, &scope.cwd, variables)?;
+    let before = match context.before.get() {
+        Some(before) => before,
+        None => {
+            let taken = Snapshot::take(&run.unchanged, &scope.cwd, variables)?;
+            context.before.get_or_init(|| taken)
+        }
+    };
     let env = stage.environment(variables, Some(&scope.actor), Source::Step)?;
     let command = bash(
         &run.command,
@@ -57,8 +61,8 @@ pub(super) async fn perform(
     let exit = command.run(&deadline.limit).await.map_err(cannot("run bash"))?;
 
     let last_words = || {
-        let tails = [&command.stdout, &command.stderr].map(|file| tail(file, LAST_LINES));
-        tails.join("\n").trim_start_matches('\n').to_owned()
+        let [stdout, stderr] = [&command.stdout, &command.stderr].map(|file| excerpt(file));
+        format!("{stderr}\n{stdout}").trim_start_matches('\n').to_owned()
     };
     if let Exit::Stopped(stop) = exit {
         return Err(deadline.failure(stop, "while the command ran").seen(&last_words()));
