@@ -8,12 +8,9 @@ use http::header::{CONTENT_TYPE, ETAG, IF_NONE_MATCH};
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, Response, StatusCode};
 
-use super::ApiError;
 use super::rate::Usage;
+use super::version;
 use crate::caller::Caller;
-
-/// The first is the default.
-const VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
 
 /// A user's token can do whatever the user can, which these scopes say to clients that check.
 const SCOPES: &str = "admin:gpg_key, admin:org, admin:public_key, admin:repo_hook, admin:ssh_signing_key, delete_repo, gist, \
@@ -24,19 +21,6 @@ const CONSTANT: &[(&str, &str)] = &[
     ("vary", "Accept, Authorization, Cookie, X-GitHub-OTP"),
     ("x-content-type-options", "nosniff"),
 ];
-
-/// The API version that a request selects.
-pub(super) fn version(headers: &HeaderMap) -> Result<&'static str, ApiError> {
-    let Some(asked) = headers.get("x-github-api-version") else { return Ok(VERSIONS[0]) };
-    VERSIONS.into_iter().find(|version| asked == version).ok_or_else(|| {
-        let asked = String::from_utf8_lossy(asked.as_bytes());
-        let message = format!(
-            "The version you specified in the \"X-GitHub-API-Version\" request header, \"{asked}\", is not a supported \
-             version. The following versions are currently supported: {VERSIONS:?}."
-        );
-        ApiError::new(400, message)
-    })
-}
 
 /// Tags a successful read, and turns it into a 304 when the client holds that tag.
 pub(super) fn revalidate(request: &Parts, response: &mut Response<Bytes>) {
@@ -71,7 +55,7 @@ pub(super) fn add_common(
     headers
         .entry("x-github-media-type")
         .or_insert(HeaderValue::from_static("github.v3; format=json"));
-    if let Ok(version) = version(&request.headers) {
+    if let Ok(version) = version::selected(&request.headers) {
         headers.insert("x-github-api-version-selected", HeaderValue::from_static(version));
     }
     if caller.login.is_some() {

@@ -13,6 +13,7 @@ mod reply;
 mod route;
 pub(crate) mod router;
 pub(crate) mod serve;
+mod version;
 
 pub(crate) use call::Call;
 pub(crate) use error::ApiError;

@@ -12,7 +12,7 @@ use super::input::Input;
 use super::query::Query;
 use super::rate::{Resource, Usage};
 use super::router::{self, Match};
-use super::{ApiError, Call, Media, Reply, headers};
+use super::{ApiError, Call, Media, Reply, headers, version};
 use crate::caller::Caller;
 use crate::graphql;
 use crate::json::Json;
@@ -114,7 +114,7 @@ impl<'a> ApiRequest<'a> {
         if self.caller.has_bad_credentials {
             return Err(ApiError::new(401, "Bad credentials"));
         }
-        headers::version(&self.head.headers)?;
+        version::selected(&self.head.headers)?;
         if self.path == "/graphql" && self.caller.login.is_none() {
             return Err(ApiError::new(401, "This endpoint requires you to be authenticated."));
         }
@@ -142,10 +142,14 @@ impl<'a> ApiRequest<'a> {
         let operation = found.as_ref().map(|found| found.operation);
         let takes_json =
             !self.head.method.is_safe() && !operation.is_some_and(|it| RAW_BODY.contains(&it.id));
-        let (input, readable) = match body.and_then(|bytes| Input::new(bytes, takes_json)) {
+        let (mut input, readable) = match body.and_then(|bytes| Input::new(bytes, takes_json)) {
             Ok(input) => (input, Ok(())),
             Err(error) => (Input::default(), Err(error)),
         };
+
+        if let Some(operation) = operation {
+            version::adapt_request(&self.head.headers, operation.id, &mut input.json);
+        }
 
         let answer = admission.and_then(|()| {
             let Match { handler, params, .. } = found.ok_or_else(ApiError::not_found)?;
@@ -166,7 +170,8 @@ impl<'a> ApiRequest<'a> {
         let id = operation.map(|operation| operation.id);
         let unimplemented =
             id.filter(|_| matches!(answer, Err(ApiError::Unimplemented(_)))).map(str::to_owned);
-        let reply = answer.unwrap_or_else(|error| error.into_reply(operation));
+        let mut reply = answer.unwrap_or_else(|error| error.into_reply(operation));
+        version::adapt_response(&self.head.headers, &mut reply.0);
         let facts = Facts {
             operation: id,
             write: !self.head.method.is_safe() && !id.is_some_and(|id| id.starts_with("markdown/")),

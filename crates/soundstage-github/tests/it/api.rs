@@ -116,6 +116,28 @@ fn two_api_versions_are_served() {
 }
 
 #[test]
+fn the_second_version_drops_what_github_dropped() {
+    let seed =
+        json!({"branches": {"a": {"files": {"a": ""}}}, "pulls": [{"title": "t", "head": "a"}]});
+    let github = GitHub::start(json!({"repos": {"acme/app": seed}}));
+    for (version, is_first) in [("2022-11-28", true), ("2026-03-10", false)] {
+        let header = format!("X-GitHub-Api-Version: {version}");
+        let call = |args: &[&str]| {
+            github.shell("octocat").gh(&[&["api", "-H", &header], args].concat()).json()
+        };
+        let pull = call(&["repos/acme/app/pulls/1"]);
+        let kept = ["/assignee", "/merge_commit_sha", "/base/repo/has_downloads", "/assignees"];
+        assert_eq!(
+            kept.map(|member| pull.pointer(member).is_some()),
+            [is_first, is_first, is_first, true]
+        );
+        assert_eq!(call(&["rate_limit"]).get("rate").is_some(), is_first);
+        let issue = call(&["repos/acme/app/issues", "-f", "title=t", "-f", "assignee=octocat"]);
+        assert_eq!(issue["assignees"] != json!([]), is_first);
+    }
+}
+
+#[test]
 fn a_bad_body_is_refused_in_githubs_words() {
     let github = start();
     let create = |body: &str| github.send("POST", "/repos/acme/app/issues", body.to_owned());
