@@ -4,6 +4,7 @@ use soundstage_world::{Actor, Id, RepoId, World};
 
 use super::input::Input;
 use super::query::Query;
+use super::rate::Meter;
 use super::{ApiError, Media};
 use crate::render::View;
 
@@ -17,6 +18,7 @@ pub(crate) struct Call<'a> {
     pub(crate) query: Query,
     pub(crate) body: &'a Input,
     pub(crate) media: Media,
+    pub(crate) meter: &'a Meter,
 }
 
 impl Call<'_> {

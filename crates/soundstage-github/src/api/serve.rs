@@ -162,6 +162,7 @@ impl<'a> ApiRequest<'a> {
                 params,
                 query: Query::parse(self.head.uri.query().unwrap_or_default()),
                 body: &input,
+                meter: &state.meter,
                 media: Media::accepted(&self.head.headers),
             };
             contain(|| handler(&mut state.world.lock(), &call))?

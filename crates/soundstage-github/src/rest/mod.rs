@@ -17,6 +17,7 @@ mod meta;
 mod orgs;
 mod pulls;
 mod reactions;
+mod rate_limit;
 mod refs;
 mod repo_lists;
 mod repos;
@@ -41,6 +42,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     orgs::ROUTES,
     pulls::ROUTES,
     reactions::ROUTES,
+    rate_limit::ROUTES,
     refs::ROUTES,
     repo_lists::ROUTES,
     repos::ROUTES,

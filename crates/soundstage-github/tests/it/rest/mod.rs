@@ -9,6 +9,7 @@ mod labels;
 mod markdown;
 mod pulls;
 mod reactions;
+mod rate_limit;
 mod refs;
 mod repos;
 
@@ -23,6 +24,7 @@ pub(crate) const COVERED: &[&[&str]] = &[
     markdown::COVERED,
     pulls::COVERED,
     reactions::COVERED,
+    rate_limit::COVERED,
     refs::COVERED,
     repos::COVERED,
 ];
