@@ -14,6 +14,10 @@ pub enum Reactable {
     Comment(CommentId),
     /// An issue or a pull request.
     Issue(IssueId),
+    /// A review of a pull request.
+    Review(crate::ReviewId),
+    /// A comment on a pull request's diff.
+    ReviewComment(crate::ReviewCommentId),
 }
 
 /// One account's emoji on one thing.
@@ -97,6 +101,10 @@ impl World {
         Ok(match subject {
             Reactable::Comment(id) => (&self[self.comment_by_id(actor, id)?.issue]).into(),
             Reactable::Issue(id) => self.issue_by_id(actor, id)?.into(),
+            Reactable::Review(id) => (&self[self[self.review_by_id(actor, id)?.pull].issue]).into(),
+            Reactable::ReviewComment(id) => {
+                (&self[self[self.review_comment_by_id(actor, id)?.pull].issue]).into()
+            }
         })
     }
 

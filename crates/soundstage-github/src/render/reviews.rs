@@ -1,6 +1,6 @@
 //! Reviews, their comments on the diff, and requests for them.
 
-use soundstage_world::{AccountId, Place, Pull, Review, ReviewComment, Reviewer};
+use soundstage_world::{AccountId, Place, Pull, Reactable, Review, ReviewComment, Reviewer};
 
 use super::View;
 use crate::json::{Json, object};
@@ -12,10 +12,9 @@ impl View<'_> {
         let (pull_url, page) = self.pull_urls(pull);
         let page = format!("{page}#pullrequestreview-{}", review.id);
         let mut json = object! {
-            ..self.written_by(review.author, pull),
+            ..self.written_by(review.author, pull, &review.body),
             "id": review.id,
             "node_id": node_id("PRR", review.id),
-            "body": review.body,
             "state": review.state.name(),
             "commit_id": review.commit.to_string(),
             "html_url": page,
@@ -34,12 +33,12 @@ impl View<'_> {
         let url = format!("{}/pulls/comments/{}", self.repo_urls(pull.base.repo).0, comment.id);
         let (origin, place) = (&thread.origin, thread.place.as_ref());
         let mut json = object! {
-            ..self.written_by(comment.author, pull),
+            ..self.written_by(comment.author, pull, &comment.body),
             "url": url,
             "id": comment.id,
             "node_id": node_id("PRRC", comment.id),
             "pull_request_review_id": comment.review,
-            "body": comment.body,
+            "reactions": self.reaction_rollup(Reactable::ReviewComment(comment.id), &url),
             "created_at": comment.created_at,
             "updated_at": comment.updated_at,
             "html_url": page,
@@ -80,8 +79,9 @@ impl View<'_> {
         (format!("{url}/pulls/{}", pull.number), format!("{page}/pull/{}", pull.number))
     }
 
-    fn written_by(self, author: AccountId, pull: &Pull) -> Json {
+    fn written_by(self, author: AccountId, pull: &Pull, body: &str) -> Json {
         object! {
+            ..self.with_body(Json::object(), pull.base.repo, Some(body)),
             "user": self.user(author),
             "author_association": self.world.association(&self.world[pull.base.repo], author).name(),
         }

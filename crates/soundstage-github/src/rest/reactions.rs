@@ -12,6 +12,15 @@ pub(super) const ROUTES: &[Route] = &[
     route("reactions/list-for-issue-comment", |world, call| list(world, call, comment)),
     route("reactions/create-for-issue-comment", |world, call| create(world, call, comment)),
     route("reactions/delete-for-issue-comment", |world, call| delete(world, call, comment)),
+    route("reactions/list-for-pull-request-review-comment", |world, call| {
+        list(world, call, review_comment)
+    }),
+    route("reactions/create-for-pull-request-review-comment", |world, call| {
+        create(world, call, review_comment)
+    }),
+    route("reactions/delete-for-pull-request-comment", |world, call| {
+        delete(world, call, review_comment)
+    }),
 ];
 
 type Subject = Result<Reactable, ApiError>;
@@ -25,6 +34,10 @@ fn issue(world: &World, call: &Call) -> Subject {
 
 fn comment(_: &World, call: &Call) -> Subject {
     call.id("comment_id").map(Reactable::Comment)
+}
+
+fn review_comment(_: &World, call: &Call) -> Subject {
+    call.id("comment_id").map(Reactable::ReviewComment)
 }
 
 fn subject(world: &World, call: &Call, locate: Locate) -> Subject {

@@ -254,7 +254,8 @@ impl World {
     }
 
     pub(super) fn pull_to_review(&self, actor: &Actor, id: PullId) -> Result<&Pull> {
-        self.pull_to_change(actor, id, Role::Read)
+        let pull = self.pull_to_change(actor, id, Role::Read)?;
+        self.check_unlocked(actor, &self[pull.issue]).map(|()| pull)
     }
 
     /// The pull request, for `author` or someone who can push.

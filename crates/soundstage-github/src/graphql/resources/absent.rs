@@ -9,6 +9,7 @@ const PULL: &[&str] = &["PullRequest"];
 const ISSUE_OR_PULL: &[&str] = &["Issue", "PullRequest"];
 const COMMENT: &[&str] = &["IssueComment"];
 const TEXTS: &[&str] = &["Issue", "IssueComment", "PullRequest"];
+const REVIEW_TEXTS: &[&str] = &["PullRequestReview", "PullRequestReviewComment"];
 const REPO: &[&str] = &["Repository"];
 const USER: &[&str] = &["User"];
 const OWNERS: &[&str] = &["Organization", "User"];
@@ -19,6 +20,10 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(USER, &["bio", "company"], null);
     r.uniform(USER, &["email"], |_| ok(""));
     r.uniform(&["Organization"], &["description", "email"], null);
+
+    // Hidden reviews, and reviews sent by email.
+    r.uniform(REVIEW_TEXTS, &["isMinimized", "createdViaEmail"], no);
+    r.uniform(REVIEW_TEXTS, &["minimizedReason"], null);
 
     // Mirrors.
     r.uniform(REPO, &["mirrorUrl"], null);

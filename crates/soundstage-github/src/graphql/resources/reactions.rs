@@ -34,6 +34,8 @@ macro_rules! subjects {
 subjects! {
     Comment(CommentId): ["IssueComment"],
     Issue(IssueId): ["Issue", "PullRequest"],
+    Review(ReviewId): ["PullRequestReview"],
+    ReviewComment(ReviewCommentId): ["PullRequestReviewComment"],
 }
 
 row_node!(ReactionId, "Reaction", World::reaction_by_id);
@@ -98,6 +100,10 @@ fn operations(subject: Reactable) -> (&'static str, &'static str) {
         Reactable::Comment(_) => {
             ("reactions/create-for-issue-comment", "reactions/delete-for-issue-comment")
         }
+        Reactable::Review(_) | Reactable::ReviewComment(_) => (
+            "reactions/create-for-pull-request-review-comment",
+            "reactions/delete-for-pull-request-comment",
+        ),
         _ => ("reactions/create-for-issue", "reactions/delete-for-issue"),
     }
 }

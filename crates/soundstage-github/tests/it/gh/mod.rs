@@ -4,6 +4,8 @@ mod api;
 mod issue;
 mod label;
 mod pr;
+mod pr_fork;
 mod pr_merge;
+mod pr_review;
 mod repo;
 mod world;

@@ -1,7 +1,15 @@
 use serde_json::json;
 
 use super::world;
-use crate::support::column;
+use crate::support::{Shell, column};
+
+/// Every field that gh offers for a sub-command's `--json`.
+fn json_fields(gh: &Shell, command: &str) -> String {
+    let refusal = gh.sh(&format!("gh pr {command} --json")).stderr;
+    let fields: Vec<_> = refusal.lines().filter_map(|line| line.strip_prefix("  ")).collect();
+    assert!(fields.contains(&"reviews"), "{refusal}");
+    fields.join(",")
+}
 
 #[test]
 fn create_is_as_strict_as_github() {
@@ -41,12 +49,7 @@ fn view_and_diff() {
     gh.sh("gh pr view 1").fails("Could not resolve to a PullRequest with the number of 1.");
     gh.sh("gh pr diff 3").says(&["+++ b/a.txt", "+a"]);
 
-    let all = "additions,assignees,author,autoMergeRequest,baseRefName,baseRefOid,body,changedFiles,closed,\
-        closedAt,closingIssuesReferences,comments,commits,createdAt,deletions,files,fullDatabaseId,\
-        headRefName,headRefOid,headRepository,headRepositoryOwner,id,isCrossRepository,isDraft,labels,\
-        latestReviews,maintainerCanModify,mergeCommit,mergeStateStatus,mergeable,mergedAt,mergedBy,\
-        milestone,number,potentialMergeCommit,projectItems,reactionGroups,reviewDecision,reviewRequests,\
-        reviews,state,statusCheckRollup,title,updatedAt,url";
+    let all = json_fields(&gh, "view");
     let pull = gh.sh(&format!("gh pr view 3 --json {all}")).json();
     let rest = github.get("/repos/acme/app/pulls/3").ok();
     assert_eq!([&pull["id"], &pull["commits"][0]["oid"]], [&rest["node_id"], &rest["head"]["sha"]]);
@@ -110,4 +113,65 @@ fn checkout() {
         clone.sh("gh pr checkout 3 >&2 && git branch --show-current && cat a.txt").ok(),
         "feature\na"
     );
+}
+
+#[test]
+fn list_and_status_give_every_json_field() {
+    let github = world::start();
+    github.user("hubot").post("/repos/acme/app/pulls/3/reviews", json!({"event": "APPROVE"})).ok();
+    github
+        .post("/repos/acme/app/pulls/3/requested_reviewers", json!({"reviewers": ["mallory"]}))
+        .is(201);
+    let clone = github.shell("octocat").checkout("acme/app");
+    clone.sh("git checkout -q feature").ok();
+    let list = clone.sh(&format!("gh pr list -L 5 --json {}", json_fields(&clone, "list"))).json();
+    let status = clone.sh(&format!("gh pr status --json {}", json_fields(&clone, "status"))).json();
+    for pull in [&list[0], &status["currentBranch"], &status["createdBy"][0]] {
+        assert_eq!(column(&pull["latestReviews"], "state"), json!(["APPROVED"]));
+        assert_eq!(column(&pull["reviewRequests"], "login"), json!(["mallory"]));
+    }
+    clone.terminal().sh("gh pr status --conflict-status").says(&[
+        "#3",
+        "Add a",
+        "No merge conflicts",
+    ]);
+    assert_eq!(github.server.unimplemented(), [""; 0]);
+}
+
+#[test]
+fn list_filters_by_search() {
+    let github = world::start();
+    let gh = github.shell("octocat").with("GH_REPO", "acme/app");
+    gh.sh("gh pr edit 3 --add-label bug --add-assignee hubot && gh pr ready 3 --undo").ok();
+    gh.sh("gh pr list --author @me --assignee hubot --label bug --draft --search Add")
+        .says(&["3\tAdd a"]);
+    for flags in ["--author hubot", "--app dependabot", "--label docs", "--draft=false"] {
+        assert_eq!(gh.sh(&format!("gh pr list {flags}")).ok(), "", "{flags}");
+    }
+}
+
+#[test]
+fn create_takes_its_text_from_commits_and_edit_changes_the_rest() {
+    let github = world::start();
+    github.post("/repos/acme/app/milestones", json!({"title": "v1"})).is(201);
+    let clone = github.shell("octocat").checkout("acme/app");
+    clone.sh("git checkout -qb b && for n in One Two; do git commit -q --allow-empty -m $n -m \"Why $n\"; done && git push -qu origin b").ok();
+    clone.sh("gh pr create --fill-verbose --dry-run --reviewer hubot").says(&["Why Two", "hubot"]);
+    github.get("/repos/acme/app/pulls/4").is(404);
+    clone.sh("gh pr create --fill-first --milestone v1").ok();
+    let view = || {
+        clone.sh("gh pr view --json title,body,milestone,baseRefName -q '[.title, (.body | rtrimstr(\"\\n\")), .milestone.title, .baseRefName]'").json()
+    };
+    assert_eq!(view(), json!(["One", "Why One", "v1", "main"]));
+    clone.sh("gh pr edit --remove-milestone --base feature").ok();
+    assert_eq!(view(), json!(["One", "Why One", null, "feature"]));
+
+    clone.sh("gh pr comment --edit-last --create-if-none -b A && gh pr comment --edit-last -b B && gh pr close -c Bye").ok();
+    clone.sh("gh pr reopen 4 -c Back && gh pr comment 4 --delete-last --yes").ok();
+    assert_eq!(
+        column(&github.get("/repos/acme/app/issues/4/comments").ok(), "body"),
+        json!(["B", "Bye"])
+    );
+    clone.sh("gh pr diff 3 --patch").says(&["Subject: [PATCH]"]);
+    assert_eq!(github.server.unimplemented(), [""; 0]);
 }

@@ -5,3 +5,4 @@ mod connections;
 mod git;
 mod mutations;
 mod protocol;
+mod reviews;

@@ -7,11 +7,14 @@ mod contents;
 mod issues;
 mod labels;
 mod markdown;
+mod pull_branches;
 mod pulls;
 mod reactions;
 mod rate_limit;
 mod refs;
 mod repos;
+mod review_requests;
+mod reviews;
 
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
@@ -22,9 +25,12 @@ pub(crate) const COVERED: &[&[&str]] = &[
     issues::COVERED,
     labels::COVERED,
     markdown::COVERED,
+    pull_branches::COVERED,
     pulls::COVERED,
     reactions::COVERED,
     rate_limit::COVERED,
     refs::COVERED,
     repos::COVERED,
+    review_requests::COVERED,
+    reviews::COVERED,
 ];

@@ -16,6 +16,9 @@ const ALSO_NULLABLE: &[&str] = &[
     "pull-request-simple/properties/labels/items/properties/description",
     "pull-request-simple/properties/head/properties/repo",
     "pull-request/properties/head/properties/repo",
+    "pull-request-review-comment/properties/line",
+    "pull-request-review-comment/properties/position",
+    "review-comment/properties/line",
 ];
 
 static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| {
