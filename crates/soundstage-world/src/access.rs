@@ -48,10 +48,15 @@ pub enum Role {
 }
 
 /// An area of a repository that a token can be granted.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum Permission {
     /// Settings and collaborators.
     Administration,
+    /// Check runs and suites.
+    Checks,
     /// Files, commits, refs and merges.
     Contents,
     /// A user's addresses.
@@ -76,6 +81,8 @@ pub enum Permission {
     Starring,
     /// The account's subscriptions to repositories.
     Watching,
+    /// Commit statuses.
+    Statuses,
 }
 
 impl Permission {
@@ -83,6 +90,7 @@ impl Permission {
     pub fn name(self) -> &'static str {
         match self {
             Self::Administration => "administration",
+            Self::Checks => "checks",
             Self::Contents => "contents",
             Self::EmailAddresses => "email_addresses",
             Self::Followers => "followers",
@@ -95,12 +103,16 @@ impl Permission {
             Self::PullRequests => "pull_requests",
             Self::Starring => "starring",
             Self::Watching => "watching",
+            Self::Statuses => "statuses",
         }
     }
 }
 
 /// How much of a [`Permission`] is granted or needed.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(
+    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
+)]
+#[serde(rename_all = "snake_case")]
 pub enum Level {
     /// Only look.
     Read,
@@ -163,7 +175,10 @@ impl World {
         if !public {
             self.authorize_token(actor, need.permission, need.level)?;
         }
-        if role < need.role {
+        if need.role > Role::Read && self.acting_app(actor).is_some() {
+            // An App has no role to fall short of: its permissions alone decide.
+            self.authorize_token(actor, need.permission, need.level)?;
+        } else if role < need.role {
             return Err(Error::Denied(need.role));
         }
         if repo.settings.archived
@@ -189,6 +204,7 @@ impl World {
     ) -> Result<()> {
         match actor.token.and_then(|token| self[token].permissions.as_ref()) {
             Some(granted) if granted.get(&permission).is_none_or(|granted| *granted < level) => {
+                self.acting_user(actor)?;
                 Err(Error::Forbidden("Resource not accessible by personal access token".into()))
             }
             _ => Ok(()),
@@ -197,6 +213,9 @@ impl World {
 
     /// The actor's role in a repository; none if it is hidden from them. Everybody reads a public one.
     pub fn role(&self, actor: &Actor, repo: &Repo) -> Option<Role> {
+        if self.acting_app(actor).is_some() {
+            return Some(Role::Write);
+        }
         let granted = actor.account.and_then(|account| self.granted_role(account, repo));
         granted.or((!repo.settings.private).then_some(Role::Read))
     }

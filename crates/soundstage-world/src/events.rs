@@ -37,6 +37,8 @@ pub enum EventKind {
     RepoEdited(Box<RepoSettings>),
     /// It was deleted.
     RepoDeleted,
+    /// Something happened to a check run or suite.
+    Check(crate::CheckEvent),
     /// A collaborator was added, removed or given another role.
     CollaboratorChanged {
         /// Who.
@@ -62,6 +64,8 @@ pub enum EventKind {
         /// Whether it dropped commits.
         forced: bool,
     },
+    /// A commit got a status.
+    StatusCreated(crate::CommitStatusId),
     /// A label was made.
     LabelCreated(LabelId),
     /// A label changed from this.

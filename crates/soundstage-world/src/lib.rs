@@ -9,6 +9,8 @@
 
 mod access;
 mod accounts;
+mod apps;
+mod checks;
 mod clock;
 mod collaborators;
 mod comments;
@@ -44,6 +46,8 @@ mod world;
 
 pub use access::*;
 pub use accounts::*;
+pub use apps::*;
+pub use checks::*;
 pub use comments::*;
 pub use commits::*;
 pub use contents::*;

@@ -192,6 +192,7 @@ impl World {
         self.follow_moved_branch(actor, repo, branch, update.old, new, forced)?;
 
         if !self.seeding {
+            self.request_suites(actor, repo, branch, update.old, new)?;
             let on_default = branch == self[repo].settings.default_branch;
             let known = update.old.into_iter().chain(self[repo].head().filter(|_| !on_default));
             for sha in self[repo].git.commits_between(known, new)? {

@@ -147,6 +147,9 @@ macro_rules! tables {
 // gets the 404 that GitHub would give it.
 tables! {
     accounts: AccountId => Account from 1_000_001,
+    apps: AppId => App from 400_000_001,
+    check_runs: CheckRunId => CheckRun from 405_000_001,
+    check_suites: CheckSuiteId => CheckSuite from 410_000_001,
     comments: CommentId => Comment from 30_000_001,
     events: EventId => Event from 100_000_001,
     issue_types: IssueTypeId => IssueType from 205_000_001,
@@ -164,5 +167,6 @@ tables! {
     review_requests: ReviewRequestId => ReviewRequest from 315_000_001,
     review_threads: ReviewThreadId => ReviewThread from 310_000_001,
     reviews: ReviewId => Review from 300_000_001,
+    statuses: CommitStatusId => CommitStatus from 415_000_001,
     tokens: TokenId => Token from 1,
 }

@@ -33,7 +33,9 @@ impl Token {
         let permissions = granted
             .map(|(permission, level)| (permission.name().into(), level.name().into()))
             .collect();
-        TokenFacts { id: self.id.0, kind: TokenKind::User, permissions }
+        let is_installation = self.value.starts_with(crate::apps::INSTALLATION_PREFIX);
+        let kind = if is_installation { TokenKind::Installation } else { TokenKind::User };
+        TokenFacts { id: self.id.0, kind, permissions }
     }
 }
 
@@ -76,10 +78,10 @@ impl World {
         self.db.tokens.iter()
     }
 
-    /// Takes over the tokens of those users of `old` who exist here too.
+    /// Takes over the tokens of those users and Apps of `old` who exist here too.
     pub(crate) fn inherit_tokens(&mut self, old: &World) {
         for token in old.tokens() {
-            if let Ok(account) = self.user_id(&old[token.account].login) {
+            if let Ok(account) = self.account(&old[token.account].login).map(|it| it.id) {
                 self.add_token(
                     token.value.clone(),
                     account,
@@ -96,7 +98,7 @@ impl World {
             .ok_or_else(|| Error::Missing(format!("`{login}` is not a user of this world")))
     }
 
-    fn add_token(
+    pub(crate) fn add_token(
         &mut self,
         value: String,
         account: AccountId,

@@ -16,7 +16,8 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("Expect", &["judge"]),
     ("Checks", &["judge"]),
     ("ScriptItem", &["tool"]),
-    ("Seed", &["apps", "attachments"]),
+    ("Seed", &["attachments"]),
+    ("AppSeed", &["events", "webhook", "token_lifetime", "assignable"]),
     ("RepoSeed", &["secrets", "workflows"]),
 ];
 

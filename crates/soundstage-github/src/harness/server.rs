@@ -67,13 +67,14 @@ impl Server {
         source: Source,
     ) -> Result<Vec<(String, String)>, Error> {
         let token = self.token(login, source)?;
-        let account = self.0.world.lock().account(login)?.clone();
+        let world = self.0.world.lock();
+        let account = &world[world.authenticate(&token)?.account];
         Ok(environment::identity(folder, &account.login, &account.email(), &token)?)
     }
 
-    /// The token with which `source` acts as `login`.
+    /// The token with which `source` acts as `login`, which may also be an App's name.
     pub fn token(&self, login: &str, source: Source) -> Result<String, Error> {
-        Ok(self.0.world.lock().user_token(login, source)?.value.clone())
+        Ok(self.0.world.lock().actor_token(login, source)?.value.clone())
     }
 
     /// Sets the source of calls that bring no valid token.
@@ -176,7 +177,7 @@ impl Server {
 
     fn caller(&self, login: &str) -> Result<Caller, Error> {
         let mut world = self.0.world.lock();
-        let token = world.user_token(login, Source::Step)?.clone();
+        let token = world.actor_token(login, Source::Step)?.clone();
         Ok(Caller::holding(&world, &token))
     }
 }

@@ -1,6 +1,8 @@
 //! The world's nouns as the JSON of GitHub's REST API and webhooks. Each file adds methods to [`View`].
 
 mod accounts;
+mod apps;
+mod checks;
 mod commits;
 mod contents;
 mod issues;

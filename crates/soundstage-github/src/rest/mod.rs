@@ -5,6 +5,7 @@
 
 mod assignees;
 mod branches;
+mod checks;
 mod collaborators;
 mod comments;
 mod commits;
@@ -25,11 +26,13 @@ mod review_comments;
 mod review_requests;
 mod reviews;
 mod search;
+mod statuses;
 mod users;
 
 pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     assignees::ROUTES,
     branches::ROUTES,
+    checks::ROUTES,
     collaborators::ROUTES,
     comments::ROUTES,
     commits::ROUTES,
@@ -50,5 +53,6 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     review_requests::ROUTES,
     reviews::ROUTES,
     search::ROUTES,
+    statuses::ROUTES,
     users::ROUTES,
 ];

@@ -10,6 +10,7 @@ use soundstage_core::failure::Failure;
 use soundstage_core::problem::suggest;
 use soundstage_core::variables::{Variables, as_text, given_name};
 use soundstage_github::harness::Server;
+use soundstage_world::Seed;
 
 use super::stage::cannot;
 
@@ -17,43 +18,47 @@ pub(super) struct Credentials {
     github: Server,
     /// Where git's configuration files go.
     folder: PathBuf,
-    /// Each user's login and token for steps. The first is the default actor.
-    users: Vec<(String, String)>,
+    /// The name and token for steps of each user, and then of each App. The first is the default actor.
+    actors: Vec<(String, String)>,
+    /// How many of them are users.
+    users: usize,
 }
 
 impl Credentials {
-    pub(super) fn new(github: &Server, logins: &[&str], folder: PathBuf) -> Result<Self, Failure> {
-        let token = |login: &&str| {
+    pub(super) fn new(github: &Server, seed: &Seed, folder: PathBuf) -> Result<Self, Failure> {
+        let (users, apps) = (seed.users(), seed.apps.keys().map(String::as_str));
+        let token = |login: &str| {
             Ok((
-                (*login).to_owned(),
+                login.to_owned(),
                 github.token(login, Source::Step).map_err(cannot("make a token"))?,
             ))
         };
         Ok(Self {
             github: github.clone(),
             folder,
-            users: logins.iter().map(token).collect::<Result<_, Failure>>()?,
+            users: users.len(),
+            actors: users.into_iter().chain(apps).map(token).collect::<Result<_, Failure>>()?,
         })
     }
 
     pub(super) fn default_user(&self) -> &str {
-        self.users.first().map_or("", |(login, _)| login)
+        self.actors.first().map_or("", |(login, _)| login)
     }
 
-    /// A user's login, as the world spells it, and token.
+    /// A user's or an App's name, as the world spells it, and token.
     pub(super) fn user(&self, login: &str) -> Result<(&str, &str), Failure> {
-        let found = self.users.iter().find(|(known, _)| known.eq_ignore_ascii_case(login));
+        let found = self.actors.iter().find(|(known, _)| known.eq_ignore_ascii_case(login));
         found.map(|(login, token)| (login.as_str(), token.as_str())).ok_or_else(|| {
-            let hint = suggest(login, self.users.iter().map(|(login, _)| login.as_str()));
+            let hint = suggest(login, self.actors.iter().map(|(login, _)| login.as_str()));
             Failure::setup(format!("unknown user `{login}`: {hint}"))
         })
     }
 
     /// `GH_TOKEN`, `GITHUB_TOKEN` and each `<USER>_TOKEN`.
     pub(super) fn variables(&self) -> Variables {
-        let users =
-            self.users.iter().map(|(login, token)| (given_name(login, "TOKEN"), token.as_str()));
-        let actor = self.users.first().into_iter();
+        let users = self.actors.iter().take(self.users);
+        let users = users.map(|(login, token)| (given_name(login, "TOKEN"), token.as_str()));
+        let actor = self.actors.first().into_iter();
         let actor = actor.flat_map(|(_, token)| {
             ["GH_TOKEN", "GITHUB_TOKEN"].map(|name| (name.to_owned(), token.as_str()))
         });
@@ -73,7 +78,7 @@ impl Credentials {
         for (name, value) in variables.iter() {
             let mut text = as_text(value).into_owned();
             let held: Vec<_> =
-                self.users.iter().filter(|(_, token)| text.contains(token)).collect();
+                self.actors.iter().filter(|(_, token)| text.contains(token)).collect();
             if held.is_empty() {
                 handed.set(name, value.clone());
             } else if named.get(name).is_some()
@@ -94,7 +99,7 @@ impl Credentials {
     /// The first user whose token these variables hold.
     pub(super) fn owner(&self, variables: &Variables) -> Option<&str> {
         let held = |token: &str| variables.texts().any(|(_, text)| text.contains(token));
-        self.users.iter().find(|(_, token)| held(token)).map(|(login, _)| login.as_str())
+        self.actors.iter().find(|(_, token)| held(token)).map(|(login, _)| login.as_str())
     }
 
     /// The variables that make gh and git act as a user.

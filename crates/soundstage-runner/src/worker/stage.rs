@@ -101,7 +101,7 @@ impl Stage {
             .map_err(cannot("configure gh and git"))?;
         let mut base_env = job.base_env.clone();
         base_env.extend(client_env.into_iter().map(|(name, value)| (name.into(), value.into())));
-        let credentials = Credentials::new(&github, &seed.users(), clients)?;
+        let credentials = Credentials::new(&github, &seed, clients)?;
         given.set_all(&credentials.variables());
         let (variables, fault) = with_env(job, &given);
         fault.map_or(Ok(()), Err)?;

@@ -106,7 +106,7 @@ impl<'a, 'c> Walk<'a, 'c> {
             self.checker.member(
                 actor,
                 scope,
-                self.stage.names.users.as_deref(),
+                self.stage.names.actors.as_deref(),
                 "user",
                 "github.users",
             );

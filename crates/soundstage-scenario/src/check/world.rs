@@ -16,6 +16,8 @@ use crate::github::fill;
 /// The names in a world. A list is absent when it cannot be known before the case runs.
 pub(super) struct Names {
     pub(super) users: Option<Vec<Spanned<String>>>,
+    /// The users and the Apps: those whom a step may act as.
+    pub(super) actors: Option<Vec<Spanned<String>>>,
     pub(super) repos: Option<Vec<Spanned<String>>>,
 }
 
@@ -23,7 +25,7 @@ impl Names {
     /// Reads them from the tree, so that a fault elsewhere in the world does not hide them.
     pub(super) fn of(github: &Spanned<JsonTemplate>, scope: &Scope) -> Self {
         let (Ok(node), guessed) = sketch(github, scope) else {
-            return Self { users: None, repos: None };
+            return Self { users: None, actors: None, repos: None };
         };
         let certain = |names: Vec<Spanned<String>>| {
             names.iter().all(|name| !guessed.contains(&name.at)).then_some(names)
@@ -35,9 +37,12 @@ impl Names {
                 at: github.at.clone(),
             });
         }
-        let repos =
-            node.get("repos").into_iter().flat_map(Node::entries).map(|entry| entry.key.clone());
-        Self { users: certain(users), repos: certain(repos.collect()) }
+        let keys = |map| node.get(map).into_iter().flat_map(Node::entries).map(|it| it.key.clone());
+        Self {
+            actors: certain(users.iter().cloned().chain(keys("apps")).collect()),
+            users: certain(users),
+            repos: certain(keys("repos").collect()),
+        }
     }
 }
 

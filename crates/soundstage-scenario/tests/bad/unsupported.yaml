@@ -1,7 +1,7 @@
 repeat: 3
 agent: {max_turns: 2}
 github:
-  apps: {}
+  apps: {cody: {events: []}}
   repos: {acme/app: {secrets: {A: b}}}
 services: {bot: {run: serve, quiet: 1s}}
 steps:

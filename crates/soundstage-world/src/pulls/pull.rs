@@ -250,7 +250,7 @@ impl World {
         }
     }
 
-    pub(super) fn open_pulls(&self, repo: RepoId) -> impl Iterator<Item = &Pull> {
+    pub(crate) fn open_pulls(&self, repo: RepoId) -> impl Iterator<Item = &Pull> {
         let issues = self[repo].issues.select(Some(IssueKind::Pull), Some(State::Open)).values();
         issues.filter_map(|issue| self[*issue].pull).map(|pull| &self[pull])
     }

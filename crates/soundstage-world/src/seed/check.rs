@@ -45,6 +45,13 @@ impl Seed {
                 checker.report(format!("the user `{login}` is listed twice"), "logins ignore case");
             }
         });
+        checker.each("apps", &self.apps, |checker, name, _| {
+            checker.login(name);
+            if !seen.insert(name.to_ascii_lowercase()) || checker.is_user(name) {
+                let hint = "an App's name must differ, in any case, from every user's and App's";
+                checker.report(format!("the name `{name}` is taken"), hint);
+            }
+        });
         checker.each("repos", &self.repos, |checker, name, repo| {
             if !seen.insert(name.to_ascii_lowercase()) && name.contains('/') {
                 checker.report(

@@ -1,5 +1,6 @@
 //! The seed's keys. Their doc comments are the descriptions in the JSON Schema.
 
+use std::collections::BTreeMap;
 use std::path::Path;
 
 use indexmap::IndexMap;
@@ -7,7 +8,7 @@ use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use super::{SeedSource, Tolerate};
-use crate::Role;
+use crate::{Level, Permission, Role};
 
 /// What the local GitHub holds when it starts.
 #[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
@@ -17,6 +18,8 @@ pub struct Seed {
     pub users: Vec<String>,
     /// Repositories by `OWNER/NAME`. An owner that is no user is an organisation, owned by the first user.
     pub repos: IndexMap<String, RepoSeed>,
+    /// GitHub Apps by name. Each is installed on every repository, and acts as `NAME[bot]`.
+    pub apps: IndexMap<String, AppSeed>,
     /// Operations that may answer 501 without making the case an error, or `all`.
     pub tolerate: Tolerate,
     /// `false` lifts GitHub's primary rate limit.
@@ -45,6 +48,14 @@ impl Seed {
             *path = base_folder.join(&*path);
         }
     }
+}
+
+/// A GitHub App.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct AppSeed {
+    /// What it may read or write. Every App reads `metadata`.
+    pub permissions: BTreeMap<Permission, Level>,
 }
 
 /// A repository.

@@ -28,6 +28,9 @@ impl World {
         for login in seed.users() {
             self.create_account(login, AccountKind::User)?;
         }
+        for (name, app) in &seed.apps {
+            self.plant_app(name, app)?;
+        }
         for (full_name, repo) in &seed.repos {
             self.plant_repo(full_name, repo)?;
         }

@@ -64,9 +64,8 @@ pub(super) fn register(r: &mut Registry) {
     // Reviews.
     r.uniform(PULL, &["reviewDecision"], null);
 
-    // Checks and statuses.
-    r.uniform(&["Commit", "PullRequest"], &["statusCheckRollup"], null);
-    r.uniform(&["Commit"], &["status"], null);
+    // Workflows.
+    r.uniform(&["CheckSuite"], &["workflowRun"], null);
 
     // Branch protection, auto-merge and merge queues.
     r.uniform(&["Ref"], &["branchProtectionRule"], null);

@@ -83,7 +83,7 @@ fn login(account: &Account) -> &str {
     account.login.strip_suffix("[bot]").unwrap_or(&account.login)
 }
 
-fn avatar_url(account: AccountId, f: &Field) -> String {
+pub(super) fn avatar_url(account: AccountId, f: &Field) -> String {
     let size = f.arg("size").int().map(|size| format!("s={size}&")).unwrap_or_default();
     format!("https://avatars.githubusercontent.com/u/{account}?{size}v=4")
 }

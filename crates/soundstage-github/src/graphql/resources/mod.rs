@@ -2,9 +2,13 @@
 
 mod absent;
 mod accounts;
+mod apps;
 mod assignees;
+mod check_mutations;
+mod checks;
 mod comments;
 mod commits;
+mod enums;
 mod git_objects;
 mod interfaces;
 mod issue_lists;
@@ -23,6 +27,7 @@ mod reviews;
 mod root;
 mod teams;
 mod search;
+mod statuses;
 mod trees;
 
 pub(super) use root::Query;
@@ -30,7 +35,10 @@ pub(super) use root::Query;
 pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     absent::register,
     accounts::register,
+    apps::register,
     assignees::register,
+    check_mutations::register,
+    checks::register,
     comments::register,
     commits::register,
     git_objects::register,
@@ -50,5 +58,6 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     root::register,
     teams::register,
     search::register,
+    statuses::register,
     trees::register,
 ];
