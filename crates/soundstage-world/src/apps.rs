@@ -30,6 +30,13 @@ pub struct App {
     pub created_at: Timestamp,
 }
 
+impl App {
+    /// Whether it was granted the right to change an area.
+    pub fn may_write(&self, permission: Permission) -> bool {
+        self.permissions.get(&permission) == Some(&Level::Write)
+    }
+}
+
 impl World {
     /// Every App, oldest first.
     pub fn apps(&self) -> impl Iterator<Item = &App> {

@@ -64,6 +64,8 @@ pub enum EventKind {
         /// Whether it dropped commits.
         forced: bool,
     },
+    /// A branch protection rule or a ruleset changed.
+    Rules(crate::RulesEvent),
     /// A commit got a status.
     StatusCreated(crate::CommitStatusId),
     /// A label was made.
@@ -172,6 +174,10 @@ pub enum IssueEvent {
     CrossReferenced(IssueId),
     /// The pull request was merged as this commit. A `Closed` follows.
     Merged(Sha),
+    /// The pull request was set to merge by itself, in this way.
+    AutoMergeEnabled(crate::MergeMethod),
+    /// That was called off.
+    AutoMergeDisabled(crate::AutoMergeEnd),
     /// The pull request's head moved.
     Synchronized {
         /// The head before.

@@ -32,6 +32,8 @@ impl RefUpdate {
 pub(crate) enum RefCause {
     /// A push, or a call that names the ref.
     Direct,
+    /// A fork's branch catches up with its parent's.
+    ForkSync,
     /// The merge of this pull request.
     Merge(PullId),
 }
@@ -68,6 +70,9 @@ pub enum RefRefusal {
     /// The default branch cannot be deleted.
     #[error("Cannot delete the default branch")]
     DefaultBranch,
+    /// Branch protection or a ruleset forbids it.
+    #[error("{0}")]
+    Rules(crate::Violations),
     /// Another ref of the same atomic push was refused.
     #[error("Reference update failed")]
     Atomic,
@@ -125,12 +130,12 @@ impl World {
         updates: &[RefUpdate],
         atomic: bool,
     ) -> Result<Vec<Result<(), RefRefusal>>> {
-        let target = self.authorize_push(actor, repo, None)?;
+        self.authorize_push(actor, repo, None)?;
         if !updates.iter().all(|update| self.may_push(actor, repo, update)) {
             return Ok(vec![Err(RefRefusal::Denied); updates.len()]);
         }
         if atomic {
-            let outcomes = check_updates(target, updates);
+            let outcomes = self.admit_updates(actor, repo, updates, RefCause::Direct)?;
             if outcomes.iter().any(Result::is_err) {
                 return Ok(outcomes
                     .into_iter()
@@ -161,12 +166,29 @@ impl World {
         updates: &[RefUpdate],
         cause: RefCause,
     ) -> Result<()> {
-        check_updates(&self[repo], updates).into_iter().collect::<Result<(), _>>()?;
+        self.admit_updates(actor, repo, updates, cause)?.into_iter().collect::<Result<(), _>>()?;
         let changes: Vec<_> = updates.iter().filter(|update| update.old != update.new).collect();
         self[repo]
             .git
             .write_refs(changes.iter().map(|update| (update.name.as_str(), update.new)))?;
         changes.into_iter().try_for_each(|update| self.follow_ref(actor, repo, update, cause))
+    }
+
+    /// Whether each change is sound, and allowed by branch protection and rulesets.
+    fn admit_updates(
+        &self,
+        actor: &Actor,
+        repo: RepoId,
+        updates: &[RefUpdate],
+        cause: RefCause,
+    ) -> Result<Vec<Result<(), RefRefusal>>> {
+        let admit = |(update, soundness): (_, Result<(), RefRefusal>)| match soundness {
+            Ok(()) => self.broken_rules(actor, repo, update, cause).map(|broken| {
+                broken.map_or(Ok(()), |violations| Err(RefRefusal::Rules(violations)))
+            }),
+            refused => Ok(refused),
+        };
+        updates.iter().zip(check_updates(&self[repo], updates)).map(admit).collect()
     }
 
     fn follow_ref(

@@ -21,6 +21,8 @@ pub struct World {
     pub(crate) token_values: HashMap<String, TokenId>,
     /// The reactions to each thing, oldest first.
     pub(crate) reactions: HashMap<crate::Reactable, Vec<crate::ReactionId>>,
+    /// The pull requests that wait to merge by themselves.
+    pub(crate) auto_merges: std::collections::BTreeMap<crate::PullId, crate::AutoMerge>,
     /// The Apps that get no check suite by a push to a repository.
     pub(crate) manual_suites: std::collections::HashSet<(RepoId, crate::AppId)>,
     /// While the seed is planted, permission is not checked and events are marked as seeded.

@@ -82,6 +82,9 @@ impl<'a> ApiRequest<'a> {
             Via::Graphql => self.graphql(state, admission.and(body)),
             _ => self.rest(state, admission, body),
         };
+        if facts.iter().any(|facts| facts.write) {
+            state.world.lock().run_auto_merges();
+        }
         headers::revalidate(self.head, &mut response);
         let usage = spend((charged && response.status() != StatusCode::NOT_MODIFIED).into());
         headers::add_common(self.head, self.caller, usage, &mut response);

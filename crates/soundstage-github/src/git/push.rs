@@ -93,13 +93,16 @@ fn apply(
     let mut world = state.world.lock();
     let report = match stored {
         Ok(()) => {
+            let bypass = |update| world.bypassed_rules(&admission.actor, admission.repo, update);
+            let bypassed = commands.updates.iter().map(bypass).collect();
             let outcomes = world.push(
                 &admission.actor,
                 admission.repo,
                 &commands.updates,
                 commands.asks("atomic"),
             )?;
-            Report::of_refs(&world, admission.repo, &commands.updates, outcomes)
+            world.run_auto_merges();
+            Report::of_refs(&world, admission.repo, &commands.updates, outcomes, bypassed)
         }
         Err(complaint) => Report::of_bad_pack(&commands.updates, complaint),
     };

@@ -2,9 +2,10 @@
 
 use serde_json::{Value, json};
 use soundstage_core::audit::AuditEntry;
-use soundstage_world::{Error, RefRefusal, RefUpdate, RepoId, Sha, World};
+use soundstage_world::{Error, RefRefusal, RefUpdate, RepoId, Sha, Violations, World};
 
 use super::packet::{self, Band};
+use crate::urls::{WEB, segment};
 
 pub(super) struct Report<'a> {
     unpacked: bool,
@@ -27,6 +28,7 @@ impl<'a> Report<'a> {
         repo: RepoId,
         updates: &'a [RefUpdate],
         outcomes: Vec<Result<(), RefRefusal>>,
+        bypassed: Vec<Option<Violations>>,
     ) -> Report<'a> {
         let mut refusals = outcomes.iter().filter_map(|outcome| outcome.clone().err());
         let status = refusals
@@ -34,9 +36,18 @@ impl<'a> Report<'a> {
             .map_or(200, |it| Error::Ref(it).status());
         let mut report =
             Report { unpacked: true, refs: Vec::new(), message: String::new(), status };
-        for (update, outcome) in updates.iter().zip(outcomes) {
-            if outcome.is_ok() {
-                report.message.extend(invitation(world, repo, update));
+        for ((update, outcome), bypassed) in updates.iter().zip(outcomes).zip(bypassed) {
+            let name = &update.name;
+            match &outcome {
+                Ok(()) => {
+                    let heading = format!("Bypassed rule violations for {name}:");
+                    report.message.extend(bypassed.map(|broken| itemized(&heading, &broken)));
+                    report.message.extend(invitation(world, repo, update));
+                }
+                Err(RefRefusal::Rules(broken)) => {
+                    report.message += &itemized(&rules_heading(world, repo, name, broken), broken);
+                }
+                Err(_) => {}
             }
             report.refs.push((update, outcome.err().map(|refusal| reason(&update.name, &refusal))));
         }
@@ -96,8 +107,26 @@ fn reason(name: &str, refusal: &RefRefusal) -> String {
         RefRefusal::MissingObject => "missing necessary objects".to_owned(),
         RefRefusal::NotACommit => format!("cannot write a non-commit object to branch '{name}'"),
         RefRefusal::DefaultBranch => format!("refusing to delete the current branch: {name}"),
+        RefRefusal::Rules(Violations { of_ruleset: true, .. }) => {
+            "push declined due to repository rule violations".to_owned()
+        }
+        RefRefusal::Rules(_) => "protected branch hook declined".to_owned(),
         RefRefusal::Atomic => "atomic transaction failed".to_owned(),
     }
+}
+
+fn rules_heading(world: &World, repo: RepoId, name: &str, broken: &Violations) -> String {
+    if !broken.of_ruleset {
+        return format!("error: GH006: Protected branch update failed for {name}.");
+    }
+    let page = format!("{WEB}/{}/rules?ref={}", world.full_name(repo), segment(name));
+    format!(
+        "error: GH013: Repository rule violations found for {name}.\nReview all repository rules at {page}"
+    )
+}
+
+fn itemized(heading: &str, broken: &Violations) -> String {
+    format!("{heading}\n\n- {}\n\n", broken.complaints.join("\n\n- "))
 }
 
 /// GitHub's note under the push of a new branch.

@@ -88,12 +88,11 @@ impl View<'_> {
     }
 
     fn with_branch_details(self, json: Json, repo: RepoId, name: &str) -> Json {
-        let checks = object! { "enforcement_level": "off", "contexts": Json::array([]), "checks": Json::array([]) };
         object! {
             ..json,
             "name": name,
-            "protected": false,
-            "protection": object! { "enabled": false, "required_status_checks": checks },
+            "protected": self.world.is_protected(repo, name),
+            "protection": self.protection_summary(repo, name),
             "protection_url": format_args!("{}/branches/{}/protection", self.repo_urls(repo).0, urls::path(name)),
         }
     }

@@ -7,10 +7,12 @@ mod commits;
 mod contents;
 mod issues;
 mod markdown;
+pub(crate) mod protection;
 mod pulls;
 mod reactions;
 mod repos;
 mod reviews;
+mod rulesets;
 mod teams;
 mod view;
 

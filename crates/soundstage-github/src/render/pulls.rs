@@ -3,7 +3,7 @@
 use soundstage_world::{Mergeability, Pull, PullEnd, Result};
 
 use super::View;
-use crate::json::{Json, NULL, object};
+use crate::json::{Json, object};
 use crate::node_id::node_id;
 
 impl View<'_> {
@@ -30,7 +30,7 @@ impl View<'_> {
             "draft": pull.draft,
             "head": self.pull_end(&pull.head),
             "base": self.pull_end(&pull.base),
-            "auto_merge": NULL,
+            "auto_merge": self.auto_merge(pull)?,
         };
         let mut links = Json::object();
         for (member, link, href) in [
@@ -56,17 +56,17 @@ impl View<'_> {
     /// A pull request that was asked for by itself, with its size and whether it can be merged.
     pub(crate) fn full_pull(self, pull: &Pull) -> Result<Json> {
         let stats = self.world.pull_stats(pull)?;
-        let (mergeable, state) = match self.world.mergeability(pull)? {
-            Mergeability::Clean(_) => (Some(true), if pull.draft { "draft" } else { "clean" }),
-            Mergeability::Conflicting => (Some(false), "dirty"),
-            Mergeability::Unknown => (None, "unknown"),
+        let mergeable = match self.world.mergeability(pull)? {
+            Mergeability::Clean(_) => Some(true),
+            Mergeability::Conflicting => Some(false),
+            Mergeability::Unknown => None,
         };
         Ok(object! {
             ..self.pull(pull)?,
             "merged": pull.merge.is_some(),
             "mergeable": mergeable,
             "rebaseable": mergeable.map(|_| self.world.is_rebaseable(pull)).transpose()?,
-            "mergeable_state": state,
+            "mergeable_state": self.world.merge_state(self.actor, pull)?,
             "merged_by": self.optional_user(pull.merge.map(|merge| merge.by)),
             "comments": self.world[pull.issue].comments.len(),
             "review_comments": self.world.review_comments(pull).len(),

@@ -12,9 +12,8 @@ const HEADS: &str = "refs/heads/";
 fn list(world: &mut World, call: &Call) -> Answer {
     let repo = call.repo(world)?;
     let mut branches = world.git(call.actor, repo)?.refs(HEADS)?;
-    if call.query.get("protected") == Some("true") {
-        // The world has no branch protection.
-        branches.clear();
+    if let Some(wanted) = call.query.get("protected").and_then(|text| text.parse::<bool>().ok()) {
+        branches.retain(|branch| world.is_protected(repo, &branch.name[HEADS.len()..]) == wanted);
     }
     Ok(call
         .page(branches)

@@ -16,6 +16,7 @@ mod labels;
 mod markdown;
 mod meta;
 mod orgs;
+mod protection;
 mod pulls;
 mod reactions;
 mod rate_limit;
@@ -25,6 +26,7 @@ mod repos;
 mod review_comments;
 mod review_requests;
 mod reviews;
+mod rulesets;
 mod search;
 mod statuses;
 mod users;
@@ -43,6 +45,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     markdown::ROUTES,
     meta::ROUTES,
     orgs::ROUTES,
+    protection::ROUTES,
     pulls::ROUTES,
     reactions::ROUTES,
     rate_limit::ROUTES,
@@ -52,6 +55,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     review_comments::ROUTES,
     review_requests::ROUTES,
     reviews::ROUTES,
+    rulesets::ROUTES,
     search::ROUTES,
     statuses::ROUTES,
     users::ROUTES,

@@ -146,6 +146,7 @@ fn merge(world: &mut World, call: &Call) -> Answer {
         title: call.body.optional("commit_title")?,
         message: call.body.optional("commit_message")?,
         sha: call.body.optional("sha")?,
+        author_email: None,
     };
     let sha = world.merge_pull(call.actor, repo, call.number("pull_number")?, request)?;
     Ok(Reply::ok(

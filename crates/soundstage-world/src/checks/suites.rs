@@ -3,7 +3,7 @@
 use jiff::Timestamp;
 
 use crate::{
-    Actor, AppId, CheckRunId, CheckStatus, CheckSuiteId, Conclusion, Error, EventKind, Level, Need,
+    Actor, AppId, CheckRunId, CheckStatus, CheckSuiteId, Conclusion, Error, EventKind, Need,
     Permission, Pull, RepoId, Result, Role, Sha, World,
 };
 
@@ -104,7 +104,7 @@ impl World {
     /// For each App that writes checks, whether a push to this repository makes it a suite.
     pub fn suite_preferences(&self, repo: RepoId) -> Vec<(AppId, bool)> {
         self.apps()
-            .filter(|app| app.permissions.get(&Permission::Checks) == Some(&Level::Write))
+            .filter(|app| app.may_write(Permission::Checks))
             .map(|app| (app.id, !self.manual_suites.contains(&(repo, app.id))))
             .collect()
     }

@@ -32,6 +32,8 @@ pub enum OrgEventKind {
     MemberAdded(AccountId),
     /// A member left or was removed.
     MemberRemoved(AccountId),
+    /// A ruleset changed.
+    Rules(crate::RulesEvent),
     /// A team was made.
     TeamCreated(TeamId),
     /// A team's settings changed from these.
@@ -51,7 +53,7 @@ impl World {
         self.db.org_events.iter_from(OrgEventId(first))
     }
 
-    pub(super) fn emit_in(
+    pub(crate) fn emit_in(
         &mut self,
         actor: &Actor,
         org: AccountId,

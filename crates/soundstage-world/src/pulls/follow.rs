@@ -68,6 +68,7 @@ impl World {
         self.publish_head(id)?;
         self.replace_threads(id)?;
         self.emit_on(actor, issue, IssueEvent::Synchronized { before, after, forced })?;
+        self.expire_approvals(actor, id)?;
         let has_changes =
             self[base.repo].git.merge_base(base.sha, after).is_some_and(|parting| parting != after);
         if has_changes {

@@ -1,12 +1,13 @@
 //! Merging pull requests.
 
 use crate::{
-    AccountId, Actor, Closer, Error, IssueEvent, Merge, Need, Pull, PullId, RefCause, RefUpdate,
-    RepoId, Result, Sha, World, branch_ref,
+    AccountId, Actor, Closer, Error, Identity, IssueEvent, Merge, MergeCommitMessage,
+    MergeCommitTitle, Need, Pull, PullId, RefCause, RefRefusal, RefUpdate, RepoId, Result, Sha,
+    SquashCommitMessage, SquashCommitTitle, World, branch_ref,
 };
 
 /// How a pull request's commits reach its base.
-#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Deserialize)]
+#[derive(Debug, Clone, Copy, Default, PartialEq, Eq, serde::Serialize, serde::Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum MergeMethod {
     /// As they are, joined by a merge commit.
@@ -29,6 +30,8 @@ pub struct MergeRequest {
     pub message: Option<String>,
     /// The commit at which the head must still be.
     pub sha: Option<String>,
+    /// One of the merger's verified addresses, for the commits that are credited to them.
+    pub author_email: Option<String>,
 }
 
 /// Whether a pull request's head merges into its base without conflict.
@@ -78,32 +81,51 @@ impl World {
         Ok(git.rebase(base, pull.head.sha, &self.github_identity())?.is_some())
     }
 
-    /// GitHub's subject and body for the commit that merges or squashes a pull request.
+    /// The subject and body that the repository's settings give the commit that merges or squashes a pull request.
     pub fn default_merge_message(
         &self,
         pull: &Pull,
         method: MergeMethod,
     ) -> Result<(String, String)> {
-        let (title, number) = (&self[pull.issue].title, pull.number);
+        let (issue, repo, number) = (&self[pull.issue], &self[pull.base.repo], pull.number);
+        let (title, text) = (&issue.title, issue.body.clone().unwrap_or_default());
         if method != MergeMethod::Squash {
             let from = self.pull_label(&pull.head).replacen(':', "/", 1);
-            return Ok((format!("Merge pull request #{number} from {from}"), title.clone()));
+            let subject = match repo.settings.merge_commit_title {
+                MergeCommitTitle::MergeMessage => {
+                    format!("Merge pull request #{number} from {from}")
+                }
+                MergeCommitTitle::PrTitle => format!("{title} (#{number})"),
+            };
+            let body = match repo.settings.merge_commit_message {
+                MergeCommitMessage::PrTitle => title.clone(),
+                MergeCommitMessage::PrBody => text,
+                MergeCommitMessage::Blank => String::new(),
+            };
+            return Ok((subject, body));
         }
-        let git = &self[pull.base.repo].git;
-        let mut commits = self
-            .pull_commits(pull)?
-            .into_iter()
-            .map(|sha| git.commit(sha))
-            .collect::<Result<Vec<_>>>()?;
+        let commits = self.pull_commits(pull)?.into_iter().map(|sha| repo.git.commit(sha));
+        let mut commits = commits.collect::<Result<Vec<_>>>()?;
         commits.retain(|commit| commit.parents.len() < 2);
-        Ok(match &commits[..] {
-            [only] => (format!("{} (#{number})", only.subject()), only.body().into()),
-            _ => {
-                let items: Vec<_> =
-                    commits.iter().map(|commit| format!("* {}", commit.message)).collect();
-                (format!("{title} (#{number})"), items.join("\n\n"))
-            }
-        })
+        let subject = match (repo.settings.squash_merge_commit_title, &commits[..]) {
+            (SquashCommitTitle::CommitOrPrTitle, [only]) => only.subject(),
+            _ => title,
+        };
+        let body = match (repo.settings.squash_merge_commit_message, &commits[..]) {
+            (SquashCommitMessage::PrBody, _) => text,
+            (SquashCommitMessage::Blank, _) => String::new(),
+            (_, [only]) if only.subject() == subject => only.body().into(),
+            (_, [only]) => only.message.clone(),
+            _ => Vec::from_iter(commits.iter().map(|it| format!("* {}", it.message))).join("\n\n"),
+        };
+        Ok((format!("{subject} (#{number})"), body))
+    }
+
+    /// The subject and body that a request gives, or else the default ones.
+    pub fn merge_message(&self, pull: &Pull, request: &MergeRequest) -> Result<(String, String)> {
+        let (title, body) = self.default_merge_message(pull, request.method)?;
+        let given = request.title.clone().filter(|title| !title.trim().is_empty());
+        Ok((given.unwrap_or(title), request.message.clone().unwrap_or(body)))
     }
 
     /// Merges a pull request, closes the issues that it names, and returns the base's new tip.
@@ -121,14 +143,23 @@ impl World {
             .and_then(|issue| self[issue].pull)
             .ok_or(Error::NotFound)?;
         let pull = &self[pull];
-        self.check_merge(pull, &request)?;
+        self.check_merge(actor, pull, &request)?;
+        if self.mergeability(pull)? == Mergeability::Conflicting {
+            return Err(not_mergeable());
+        }
+        self.enforce_merge_rules(actor, pull, request.method)?;
         let base = self[repo].git.branch(&pull.base.branch).ok_or_else(not_mergeable)?;
         let commit = self.write_merge(actor.signed_in()?, pull, base, request)?;
 
         let (id, head) = (pull.id, pull.head.clone());
         let update =
             RefUpdate { name: branch_ref(&pull.base.branch), old: Some(base), new: Some(commit) };
-        self.update_refs(actor, repo, &[update], RefCause::Merge(id))?;
+        self.update_refs(actor, repo, &[update], RefCause::Merge(id)).map_err(|refusal| {
+            match refusal {
+                Error::Ref(RefRefusal::Rules(broken)) => Error::NotMergeable(broken.to_string()),
+                other => other,
+            }
+        })?;
         let in_use = self.open_pulls(repo).any(|other| other.head.is(repo, &head.branch));
         if self[repo].settings.delete_branch_on_merge && head.repo == repo && !in_use {
             match self.delete_ref(actor, repo, &branch_ref(&head.branch)) {
@@ -165,8 +196,13 @@ impl World {
             .try_for_each(|issue| self.close_by_keyword(actor, repo, issue, Closer::Pull(id)))
     }
 
-    /// The rules that a merge must meet, conflicts aside.
-    fn check_merge(&self, pull: &Pull, request: &MergeRequest) -> Result<()> {
+    /// What a request must meet, conflicts and the rules of the branch aside.
+    pub(super) fn check_merge(
+        &self,
+        actor: &Actor,
+        pull: &Pull,
+        request: &MergeRequest,
+    ) -> Result<()> {
         if !self[pull.issue].is_open() {
             return Err(not_mergeable());
         }
@@ -179,16 +215,16 @@ impl World {
             ));
         }
         let settings = &self[pull.base.repo].settings;
-        let (allowed, what) = match request.method {
-            MergeMethod::Merge => (settings.allow_merge_commit, "Merge commits"),
-            MergeMethod::Squash => (settings.allow_squash_merge, "Squash merges"),
-            MergeMethod::Rebase => (settings.allow_rebase_merge, "Rebase merges"),
-        };
-        if allowed {
-            Ok(())
-        } else {
-            Err(Error::NotMergeable(format!("{what} are not allowed on this repository.")))
+        let merger = &self[actor.signed_in()?];
+        if request.author_email.as_ref().is_some_and(|email| !merger.is_verified_email(email)) {
+            return Err(Error::unprocessable("Invalid email address"));
         }
+        let allowed = match request.method {
+            MergeMethod::Merge => settings.allow_merge_commit,
+            MergeMethod::Squash => settings.allow_squash_merge,
+            MergeMethod::Rebase => settings.allow_rebase_merge,
+        };
+        if allowed { Ok(()) } else { Err(Error::NotMergeable(request.method.refusal())) }
     }
 
     /// Writes the commits of a merge onto `base`, without moving any ref.
@@ -201,23 +237,26 @@ impl World {
     ) -> Result<Sha> {
         let (git, head) = (&self[pull.base.repo].git, pull.head.sha);
         let tree = git.merge_trees(base, head)?.ok_or_else(not_mergeable)?;
+        let identity = |account| match request.author_email.clone().filter(|_| account == merger) {
+            Some(email) => Identity { email, ..self.identity(account) },
+            None => self.identity(account),
+        };
         let (author, parents) = match request.method {
             MergeMethod::Merge => (merger, vec![base, head]),
             MergeMethod::Squash => (self[pull.issue].author, vec![base]),
             MergeMethod::Rebase => {
-                let tip = git.rebase(base, head, &self.identity(merger))?;
+                let tip = git.rebase(base, head, &identity(merger))?;
                 return tip
                     .ok_or_else(|| Error::NotMergeable("This branch can't be rebased".into()));
             }
         };
-        let (title, body) = self.default_merge_message(pull, request.method)?;
-        let title = request.title.filter(|title| !title.trim().is_empty()).unwrap_or(title);
-        let message = format!("{title}\n\n{}", request.message.unwrap_or(body));
+        let (title, body) = self.merge_message(pull, &request)?;
+        let message = format!("{title}\n\n{body}");
         git.write_commit(
             tree,
             &parents,
             message.trim_end(),
-            &self.identity(author),
+            &identity(author),
             &self.github_identity(),
         )
     }

@@ -1,5 +1,6 @@
 //! Pull requests.
 
+mod auto_merge;
 mod changes;
 mod edit;
 mod follow;
@@ -9,6 +10,7 @@ mod pull;
 mod revert;
 mod update_branch;
 
+pub use auto_merge::*;
 pub use changes::PullStats;
 pub use edit::PullUpdate;
 pub use merge::*;

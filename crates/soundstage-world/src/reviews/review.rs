@@ -218,7 +218,7 @@ impl World {
     /// Sets aside an approval or a request for changes, as someone who can push.
     pub fn dismiss_review(&mut self, actor: &Actor, id: ReviewId, message: &str) -> Result<()> {
         let review = self.review_by_id(actor, id)?;
-        self.pull_to_change(actor, review.pull, Role::Write)?;
+        self.check_dismisser(actor, self.pull_to_change(actor, review.pull, Role::Write)?)?;
         if !matches!(review.state, ReviewState::Approved | ReviewState::ChangesRequested) {
             let state = review.state.name().to_lowercase();
             return Err(rejected(&format!("Can not dismiss a {state} pull request review")));

@@ -24,6 +24,9 @@ impl World {
     /// Whether a review's author can push to the repository, without which it counts for no rule.
     pub fn is_by_writer(&self, review: &Review) -> bool {
         self.granted_role(review.author, &self[self[review.pull].base.repo]) >= Some(Role::Write)
+            || self
+                .app_of(review.author)
+                .is_some_and(|app| app.may_write(crate::Permission::Contents))
     }
 
     /// Dismisses the standing approvals of other commits than the head, on behalf of whoever moved it.

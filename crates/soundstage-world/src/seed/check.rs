@@ -153,6 +153,14 @@ impl Checker<'_> {
                 );
             }
         });
+        self.at("protection", |this| {
+            for (pattern, seed) in &repo.protection {
+                this.rule(pattern, seed.settings().check(pattern));
+                if seed.strict && seed.checks.is_empty() {
+                    this.at(pattern, |it| it.report("`strict` has no effect", "add `checks`"));
+                }
+            }
+        });
         self.rule("labels", repo.labels.chunks(1).try_for_each(check_labels));
 
         let admin = if self.is_user(owner) { owner } else { self.seed.default_user() };

@@ -76,6 +76,8 @@ pub struct RepoSeed {
     pub branches: IndexMap<String, BranchSeed>,
     /// Roles by login.
     pub collaborators: IndexMap<String, Role>,
+    /// Branch protection, by a branch's name or a glob.
+    pub protection: IndexMap<String, ProtectionSeed>,
     /// Label names. A label that a seeded issue or pull request carries need not be listed.
     pub labels: Vec<String>,
     /// Issues, oldest first.
@@ -99,6 +101,20 @@ pub struct BranchSeed {
     pub files: IndexMap<String, String>,
     /// The commit's message; `Update BRANCH` by default.
     pub message: Option<String>,
+}
+
+/// The protection of a branch. It always forbids force pushes and deletion.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(default, deny_unknown_fields)]
+pub struct ProtectionSeed {
+    /// The statuses and check runs that must pass.
+    pub checks: Vec<String>,
+    /// Whether a pull request must also be up to date with the branch.
+    pub strict: bool,
+    /// Demands a pull request, with this many approvals.
+    pub approvals: Option<usize>,
+    /// Whether admins are bound too.
+    pub enforce_admins: bool,
 }
 
 /// An issue.

@@ -5,9 +5,10 @@ use indexmap::IndexMap;
 use super::fixture;
 use super::numbers::{self, Item};
 use crate::{
-    AccountKind, Actor, CommentSeed, EntryKind, Error, FileChange, IssueSeed, ListChange, NewIssue,
-    NewPull, NewRepo, PullSeed, RefCause, RefUpdate, RepoId, RepoSeed, RepoSettings, Result,
-    SeedSource, SeedState, Sha, World, branch_ref,
+    AccountKind, Actor, ChecksRule, CommentSeed, EntryKind, Error, FileChange, IssueSeed,
+    ListChange, NewIssue, NewPull, NewRepo, ProtectionSettings, PullSeed, RefCause, RefUpdate,
+    RepoId, RepoSeed, RepoSettings, RequiredCheck, Result, ReviewRule, SeedSource, SeedState, Sha,
+    World, branch_ref,
 };
 
 impl RepoSeed {
@@ -17,6 +18,22 @@ impl RepoSeed {
             description: self.description.clone(),
             default_branch: self.default_branch().into(),
             ..RepoSettings::default()
+        }
+    }
+}
+
+impl crate::ProtectionSeed {
+    pub(super) fn settings(&self) -> ProtectionSettings {
+        let check = |name: &String| RequiredCheck { context: name.clone(), integration_id: None };
+        let checks = self.checks.iter().map(check).collect();
+        let checks = ChecksRule { checks, strict: self.strict, ..ChecksRule::default() };
+        let reviews =
+            |count| ReviewRule { required_approving_review_count: count, ..ReviewRule::default() };
+        ProtectionSettings {
+            checks: (!self.checks.is_empty()).then_some(checks),
+            reviews: self.approvals.map(reviews),
+            enforce_admins: self.enforce_admins,
+            ..ProtectionSettings::default()
         }
     }
 }
@@ -52,6 +69,9 @@ impl World {
         self.plant_branches(&actor, repo, seed)?;
         for (login, role) in &seed.collaborators {
             self.set_collaborator(&actor, repo, self.account(login)?.id, Some(*role))?;
+        }
+        for (pattern, protection) in &seed.protection {
+            self.create_protection(&actor, repo, pattern, protection.settings())?;
         }
         for label in &seed.labels {
             self.ensure_label(&actor, repo, label)?;

@@ -61,15 +61,10 @@ pub(super) fn register(r: &mut Registry) {
         Ok(Output::record(["total", "completed", "percentCompleted"].map(|name| (name, 0.into()))))
     });
 
-    // Reviews.
-    r.uniform(PULL, &["reviewDecision"], null);
-
     // Workflows.
     r.uniform(&["CheckSuite"], &["workflowRun"], null);
 
-    // Branch protection, auto-merge and merge queues.
-    r.uniform(&["Ref"], &["branchProtectionRule"], null);
-    r.uniform(PULL, &["autoMergeRequest"], null);
+    // Merge queues.
     r.uniform(PULL, &["isInMergeQueue", "isMergeQueueEnabled"], no);
 }
 

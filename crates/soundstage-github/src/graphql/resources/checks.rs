@@ -1,14 +1,14 @@
 //! Check runs and check suites.
 
 use soundstage_world::{
-    Annotation, CheckRun, CheckRunId, CheckSuite, CheckSuiteId, Need, Permission, World,
+    Annotation, Check, CheckRun, CheckRunId, CheckSuite, CheckSuiteId, Need, Permission, World,
 };
 
 use super::enums::spell;
 use super::git_objects::GitObject;
 use super::interfaces::{self, Page, row_node};
-use super::issue_lists;
 use super::refs::Ref;
+use super::{issue_lists, statuses};
 use crate::graphql::engine::{Edge, Field, Output, Rank, Registry, Resolved, ok};
 
 const RUN: &[&str] = &["CheckRun"];
@@ -47,6 +47,9 @@ pub(super) fn register(r: &mut Registry) {
             ("databaseId", |it, _| ok(it.id.0)),
             ("detailsUrl", |it, f| ok(it.details_url.clone().unwrap_or_else(|| permalink(it, f)))),
             ("externalId", |it, _| ok(it.external_id.as_ref())),
+            ("isRequired", |it, f| {
+                statuses::is_required(Check::Run(it), f.world[it.suite].repo, f)
+            }),
             ("name", |it, _| ok(&it.name)),
             ("permalink", |it, f| ok(permalink(it, f))),
             ("repository", |it, f| ok(f.world[it.suite].repo)),

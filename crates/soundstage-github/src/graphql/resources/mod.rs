@@ -15,6 +15,8 @@ mod issue_lists;
 mod issue_mutations;
 mod issues;
 mod labels;
+mod merging;
+mod protection;
 mod pull_mutations;
 mod pulls;
 mod reactions;
@@ -25,6 +27,7 @@ mod review_requests;
 mod review_threads;
 mod reviews;
 mod root;
+mod rulesets;
 mod teams;
 mod search;
 mod statuses;
@@ -46,6 +49,8 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     issue_mutations::register,
     issues::register,
     labels::register,
+    merging::register,
+    protection::register,
     pull_mutations::register,
     pulls::register,
     reactions::register,
@@ -56,6 +61,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     review_threads::register,
     reviews::register,
     root::register,
+    rulesets::register,
     teams::register,
     search::register,
     statuses::register,

@@ -1,8 +1,8 @@
-//! Opening, editing, closing and merging pull requests.
+//! Opening, editing and closing pull requests.
 
 use soundstage_world::{
-    Actor, Error as Refusal, IssueId, IssueUpdate, MergeRequest, NewPull, NewRevert, PullUpdate,
-    RepoId, State, UpdateMethod,
+    Actor, Error as Refusal, IssueId, IssueUpdate, NewPull, NewRevert, PullUpdate, RepoId, State,
+    UpdateMethod,
 };
 
 use super::issue_mutations::{audit_state, state};
@@ -18,7 +18,6 @@ pub(super) fn register(r: &mut Registry) {
     r.mutation("reopenPullRequest", "pulls/update", 200, |f| set_state(f, State::Open));
     r.mutation("markPullRequestReadyForReview", "pulls/update", 200, |f| set_draft(f, false));
     r.mutation("convertPullRequestToDraft", "pulls/update", 200, |f| set_draft(f, true));
-    r.mutation("mergePullRequest", "pulls/merge", 200, merge);
 }
 
 /// The repository, number and node of the pull request in the input.
@@ -26,7 +25,7 @@ fn target(f: &Field) -> Result<(RepoId, u64, IssueId), Error> {
     pulls::given(f).map(|pull| (pull.base.repo, pull.number, pull.issue))
 }
 
-fn changed(pull: IssueId, actor: &Actor) -> Resolved {
+pub(super) fn changed(pull: IssueId, actor: &Actor) -> Resolved {
     Ok(Output::record([("pullRequest", pull.into()), ("actor", actor.account.into())]))
 }
 
@@ -143,21 +142,6 @@ fn set_draft(f: &Field, draft: bool) -> Planned {
     f.audit("draft", draft);
     change(move |world, actor| {
         world.set_draft(actor, repo, number, draft)?;
-        changed(id, actor)
-    })
-}
-
-fn merge(f: &Field) -> Planned {
-    let (repo, number, id) = target(f)?;
-    f.audit("merge_method", f.input("mergeMethod").text().to_lowercase());
-    let request = MergeRequest {
-        method: pulls::merge_method(f.input("mergeMethod")),
-        title: f.input("commitHeadline").string(),
-        message: f.input("commitBody").string(),
-        sha: f.input("expectedHeadOid").string(),
-    };
-    change(move |world, actor| {
-        world.merge_pull(actor, repo, number, request)?;
         changed(id, actor)
     })
 }

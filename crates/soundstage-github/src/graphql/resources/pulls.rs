@@ -69,7 +69,6 @@ pub(super) fn register(r: &mut Registry) {
             ("mergeCommit", |it, _| {
                 ok(it.merge.map(|merge| GitObject::commit(it.base.repo, merge.commit)))
             }),
-            ("mergeStateStatus", merge_state),
             ("mergeable", |it, f| match f.world.mergeability(it)? {
                 Mergeability::Clean(_) => ok("MERGEABLE"),
                 Mergeability::Conflicting => ok("CONFLICTING"),
@@ -132,15 +131,6 @@ fn visible(repo: RepoId, f: &Field) -> Option<RepoId> {
 
 fn branch(end: &PullEnd, f: &Field) -> Option<Ref> {
     Ref::branch(&f.world[visible(end.repo, f)?], &end.branch)
-}
-
-fn merge_state(pull: &Pull, f: &Field) -> Resolved {
-    ok(match f.world.mergeability(pull)? {
-        Mergeability::Clean(_) if pull.draft => "DRAFT",
-        Mergeability::Clean(_) => "CLEAN",
-        Mergeability::Conflicting => "DIRTY",
-        Mergeability::Unknown => "UNKNOWN",
-    })
 }
 
 fn files(pull: &Pull, f: &Field) -> Resolved {

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use soundstage_world::{
-    Check, CommitStatusId, Need, Permission, RepoId, Sha, StatusState, World, parse_sha,
+    Check, CommitStatusId, IssueId, Need, Permission, RepoId, Sha, StatusState, World, parse_sha,
 };
 
 use super::enums::spell;
@@ -112,11 +112,30 @@ pub(super) fn register(r: &mut Registry) {
             ("createdAt", |it, _| ok(it.created_at)),
             ("creator", |it, _| ok(it.creator)),
             ("description", |it, _| ok(it.report.description.as_ref())),
+            ("isRequired", |it, f| is_required(Check::Status(it), it.repo, f)),
             ("state", |it, _| ok(spell(it.report.state))),
             ("targetUrl", |it, _| ok(it.report.target_url.as_ref())),
             ("updatedAt", |it, _| ok(it.created_at)),
         ],
     );
+}
+
+/// Whether the pull request in the arguments cannot be merged without this check.
+pub(super) fn is_required(check: Check, repo: RepoId, f: &Field) -> Resolved {
+    let (id, number) = (f.arg("pullRequestId"), f.arg("pullRequestNumber").int());
+    let (repo, number) = match (id.str(), number) {
+        (Some(_), _) => {
+            let issue = &f.world[f.node_of_type::<IssueId>("PullRequest", id)?];
+            (issue.repo, issue.number)
+        }
+        (None, Some(number)) => (repo, number.try_into().unwrap_or_default()),
+        (None, None) => {
+            return Err(Error::unprocessable(
+                "A pull request ID or pull request number is required.",
+            ));
+        }
+    };
+    ok(f.world.is_required(f.world.pull(f.actor, repo, number)?, check))
 }
 
 fn node(check: &Check) -> Output {
