@@ -5,8 +5,8 @@ use std::collections::BTreeSet;
 use serde::{Deserialize, Serialize};
 
 use crate::{
-    AccountKind, Actor, Error, EventKind, FieldCode, Need, Permission, Repo, RepoId, Result, Role,
-    World, names,
+    AccountKind, Actor, Error, EventKind, FieldCode, Level, Need, Permission, Repo, RepoId, Result,
+    Role, World, names,
 };
 
 /// Where a merge commit's subject comes from.
@@ -74,6 +74,16 @@ pub enum SecurityFeature {
     SecretScanningPushProtection,
     /// Dependabot's alerts.
     VulnerabilityAlerts,
+}
+
+impl SecurityFeature {
+    fn requires(self) -> Option<Self> {
+        match self {
+            Self::DependabotSecurityUpdates => Some(Self::VulnerabilityAlerts),
+            Self::SecretScanningPushProtection => Some(Self::SecretScanning),
+            _ => None,
+        }
+    }
 }
 
 /// What an administrator can change. The default is GitHub's.
@@ -161,6 +171,15 @@ impl Default for RepoSettings {
 }
 
 impl RepoSettings {
+    /// Switches a security feature on or off. Switching one off takes with it those that depend on it.
+    pub fn switch(&mut self, feature: SecurityFeature, on: bool) {
+        if on {
+            self.security.insert(feature);
+        } else {
+            self.security.retain(|other| *other != feature && other.requires() != Some(feature));
+        }
+    }
+
     pub(crate) fn check(&self) -> Result<()> {
         if !(self.allow_merge_commit || self.allow_squash_merge || self.allow_rebase_merge) {
             return Err(Error::custom(
@@ -217,6 +236,12 @@ impl RepoSettings {
     }
 }
 
+/// The refusal of the visibility `internal`, which needs an enterprise. The world has none.
+pub fn internal_visibility() -> Error {
+    let message = "Only organizations associated with an enterprise can set visibility to internal";
+    Error::custom("Repository", Some("visibility"), message)
+}
+
 impl Repo {
     /// For changes that need the administration permission, which [`World::authorize`] lets into an archive.
     pub(crate) fn require_unarchived(&self) -> Result<&Self> {
@@ -228,6 +253,20 @@ impl Repo {
 }
 
 impl World {
+    /// The repository, for an administrator who asks about its keys, links or security. Others find nothing.
+    pub fn administered_repo(&self, actor: &Actor, id: RepoId, level: Level) -> Result<&Repo> {
+        actor.signed_in()?;
+        let repo =
+            self.authorize(actor, id, Need { level, ..Need::ADMIN }).map_err(
+                |error| match error {
+                    Error::Denied(_) => Error::NotFound,
+                    other => other,
+                },
+            )?;
+        self.authorize_token(actor, Permission::Administration, level)?;
+        if level == Level::Write { repo.require_unarchived() } else { Ok(repo) }
+    }
+
     /// Replaces a repository's settings. Start from a clone of its present ones.
     pub fn update_repo(&mut self, actor: &Actor, id: RepoId, settings: RepoSettings) -> Result<()> {
         let is_reserved = settings.reserved() != self.find(id)?.settings.reserved();
@@ -287,13 +326,14 @@ impl World {
                 "Advanced security is always available for public repos.",
             ));
         }
-        if has(SecurityFeature::DependabotSecurityUpdates)
-            && !has(SecurityFeature::VulnerabilityAlerts)
-        {
-            return Err(Error::unprocessable(
+        match new.security.iter().filter_map(|it| it.requires()).find(|needed| !has(*needed)) {
+            Some(SecurityFeature::SecretScanning) => Err(Error::unprocessable(
+                "Secret scanning must be enabled to enable push protection.",
+            )),
+            Some(_) => Err(Error::unprocessable(
                 "Vulnerability alerts must be enabled to configure automated security fixes.",
-            ));
+            )),
+            None => Ok(()),
         }
-        Ok(())
     }
 }

@@ -5,11 +5,12 @@ use std::path::Path;
 
 use jiff::Timestamp;
 
+use crate::insight::InsightMemo;
 use crate::issues::IssueIndex;
+use crate::repo_templates::Starter;
 use crate::{
-    AccountId, Actor, Error, EventKind, FileChange, Git, LabelId, Level, Need, Permission,
-    RefCause, RefUpdate, RepoId, RepoSettings, Result, Role, Sha, Subscription, World, branch_ref,
-    names,
+    AccountId, Actor, Error, EventKind, Git, LabelId, Level, Need, Permission, RepoId,
+    RepoSettings, Result, Role, Sha, Subscription, World, names,
 };
 
 /// A repository.
@@ -47,6 +48,7 @@ pub struct Repo {
     /// Labels by lower-case name.
     pub(crate) labels: BTreeMap<String, LabelId>,
     pub(crate) issues: IssueIndex,
+    pub(crate) insight: InsightMemo,
 }
 
 impl Repo {
@@ -67,6 +69,12 @@ pub struct NewRepo {
     pub auto_init: bool,
     /// Whether it starts with the nine labels that GitHub gives a new repository.
     pub default_labels: bool,
+    /// The name of the template for its first `.gitignore`.
+    pub gitignore: Option<String>,
+    /// The key of the licence for its first `LICENSE`.
+    pub license: Option<String>,
+    /// A team of the owning organisation that gets access.
+    pub team: Option<crate::TeamId>,
 }
 
 impl World {
@@ -80,12 +88,11 @@ impl World {
         self.authorize(actor, repo, Need::read(Permission::Metadata))
     }
 
-    /// The id of `owner/name`, whoever may see it.
+    /// The id of `owner/name`, whoever may see it. A former name leads to it until another repository takes that name.
     pub fn repo_id(&self, owner: &str, name: &str) -> Result<RepoId> {
-        self.repo_names
-            .get(&(self.account(owner)?.id, name.to_ascii_lowercase()))
-            .copied()
-            .ok_or(Error::NotFound)
+        let key = (self.account(owner)?.id, name.to_ascii_lowercase());
+        let id = self.repo_names.get(&key).or_else(|| self.former_repo_names.get(&key));
+        Ok(self.find(*id.ok_or(Error::NotFound)?)?.id)
     }
 
     /// `OWNER/NAME`.
@@ -115,8 +122,10 @@ impl World {
     /// Creates a repository for the actor, or for an organisation that they belong to.
     pub fn create_repo(&mut self, actor: &Actor, owner: AccountId, new: NewRepo) -> Result<RepoId> {
         let creator = self.authorize_new_repo(actor, owner)?;
-        let name = self.free_repo_name(owner, &new.name)?;
+        let name = self.free_repo_name(owner, &new.name, None)?;
         new.settings.check()?;
+        let starter = Starter::of(&new)?;
+        self.check_teams(actor, owner, new.team.as_slice())?;
 
         let folder = self.folder.join(format!("{}.git", self.db.repos.next_id()));
         let git = Git::create(&folder, &new.settings.default_branch)?;
@@ -139,8 +148,9 @@ impl World {
             subscriptions: BTreeMap::new(),
             labels: BTreeMap::new(),
             issues: IssueIndex::default(),
+            insight: InsightMemo::default(),
         });
-        self.repo_names.insert((owner, self[repo].name.to_ascii_lowercase()), repo);
+        self.claim_name(repo);
         if self.granted_role(creator, &self[repo]) < Some(Role::Admin) {
             self.db.repos[repo].collaborators.insert(creator, Role::Admin);
         }
@@ -152,9 +162,8 @@ impl World {
         if new.default_labels {
             self.add_default_labels(repo);
         }
-        if new.auto_init {
-            self.commit_readme(actor, repo)?;
-        }
+        self.admit_teams(actor, repo, new.team.as_slice())?;
+        self.commit_starter(actor, repo, starter)?;
         Ok(repo)
     }
 
@@ -199,7 +208,13 @@ impl World {
         repo.git.clone_into(destination, &url, &repo.settings.default_branch)
     }
 
-    pub(crate) fn free_repo_name(&self, owner: AccountId, wanted: &str) -> Result<String> {
+    /// `wanted` as GitHub would spell it, if none of `owner`'s repositories but `claimant` has it.
+    pub(crate) fn free_repo_name(
+        &self,
+        owner: AccountId,
+        wanted: &str,
+        claimant: Option<RepoId>,
+    ) -> Result<String> {
         let wanted = wanted.trim();
         let words =
             wanted.strip_suffix(".git").unwrap_or(wanted).split(|c| !names::is_repo_character(c));
@@ -208,7 +223,8 @@ impl World {
         if !names::is_repo_name(&name) {
             return Err(Error::field("Repository", "name", crate::FieldCode::Invalid));
         }
-        if self.repo_names.contains_key(&(owner, name.to_ascii_lowercase())) {
+        let holder = self.repo_names.get(&(owner, name.to_ascii_lowercase()));
+        if holder.is_some_and(|holder| Some(*holder) != claimant) {
             return Err(Error::custom(
                 "Repository",
                 Some("name"),
@@ -218,25 +234,10 @@ impl World {
         Ok(name)
     }
 
-    pub(crate) fn commit_readme(&mut self, actor: &Actor, id: RepoId) -> Result<()> {
-        let repo = &self[id];
-        let description =
-            repo.settings.description.as_ref().map(|line| format!("{line}\n")).unwrap_or_default();
-        let readme =
-            FileChange::text(&repo.git, "README.md", &format!("# {}\n{description}", repo.name))?;
-        let author = self.identity(actor.signed_in()?);
-        let commit = repo.git.commit_changes(
-            None,
-            &[readme],
-            "Initial commit",
-            &author,
-            &self.github_identity(),
-        )?;
-        let update = RefUpdate {
-            name: branch_ref(&repo.settings.default_branch),
-            old: None,
-            new: Some(commit),
-        };
-        self.update_refs(actor, id, &[update], RefCause::Direct)
+    /// Makes a repository's present name lead to it.
+    pub(crate) fn claim_name(&mut self, id: RepoId) {
+        let key = (self[id].owner, self[id].name.to_ascii_lowercase());
+        self.former_repo_names.remove(&key);
+        self.repo_names.insert(key, id);
     }
 }

@@ -18,6 +18,8 @@ pub struct World {
     pub(crate) logins: HashMap<String, AccountId>,
     /// Repositories by owner and lower-case name.
     pub(crate) repo_names: HashMap<(AccountId, String), RepoId>,
+    /// The names that repositories had before a rename or a transfer, likewise.
+    pub(crate) former_repo_names: HashMap<(AccountId, String), RepoId>,
     pub(crate) token_values: HashMap<String, TokenId>,
     /// The reactions to each thing, oldest first.
     pub(crate) reactions: HashMap<crate::Reactable, Vec<crate::ReactionId>>,

@@ -45,7 +45,7 @@ impl Call<'_> {
         self.number(name).map(I::new)
     }
 
-    /// The repository in the path, by name or by id, if the caller can see it.
+    /// The repository in the path, by name or by id, if the caller can see it. A former name redirects.
     pub(crate) fn repo(&self, world: &World) -> Result<RepoId, ApiError> {
         let repo = match self
             .optional_param("repository_id")
@@ -54,7 +54,21 @@ impl Call<'_> {
             Some(_) => world.repo_by_id(self.actor, self.id("repository_id")?),
             None => world.repo(self.actor, self.param("owner"), self.param("repo")),
         };
-        Ok(repo?.id)
+        let id = repo?.id;
+        let Some(named) = self.path.strip_prefix("/repos/") else { return Ok(id) };
+        let name = format!("{}/{}", self.param("owner"), self.param("repo"));
+        if name.eq_ignore_ascii_case(&world.full_name(id)) {
+            return Ok(id);
+        }
+        let mut url = format!("{}/repositories/{id}", self.base);
+        url.extend(named.split('/').skip(2).flat_map(|segment| ["/", segment]));
+        if !self.query.0.is_empty() {
+            url.push('?');
+            url += &form_urlencoded::Serializer::new(String::new())
+                .extend_pairs(&self.query.0)
+                .finish();
+        }
+        Err(ApiError::Moved(url))
     }
 
     /// Renders the world for this caller.

@@ -15,6 +15,8 @@ pub(crate) enum ApiError {
         message: String,
         errors: Option<Value>,
     },
+    /// The repository in the path has another name. This is the request's URL by its id.
+    Moved(String),
     /// GitHub does this and the local GitHub does not: the whole operation, or the named part of it.
     Unimplemented(Option<String>),
 }
@@ -52,6 +54,7 @@ impl ApiError {
     pub(crate) fn into_reply(self, operation: Option<&Operation>) -> Reply {
         let (status, message, errors) = match self {
             ApiError::Refused { status, message, errors } => (status, message, errors),
+            ApiError::Moved(url) => return redirect(&url, operation),
             ApiError::Unimplemented(part) => {
                 let part = part.map(|part| format!("{part} of ")).unwrap_or_default();
                 let id = operation.map_or("this operation", |operation| operation.id);
@@ -70,6 +73,18 @@ impl ApiError {
         };
         Reply::json(StatusCode::from_u16(status).unwrap_or(StatusCode::INTERNAL_SERVER_ERROR), body)
     }
+}
+
+/// A write gets a 307, after which clients repeat its method and body.
+fn redirect(url: &str, operation: Option<&Operation>) -> Reply {
+    let reads = operation.is_none_or(|operation| operation.method == "GET");
+    let status = if reads { StatusCode::MOVED_PERMANENTLY } else { StatusCode::TEMPORARY_REDIRECT };
+    let body = object! {
+        "message": "Moved Permanently",
+        "url": url,
+        "documentation_url": "https://docs.github.com/rest/guides/best-practices-for-using-the-rest-api#follow-redirects",
+    };
+    Reply::json(status, body).with_header("location", url)
 }
 
 impl From<Error> for ApiError {

@@ -15,6 +15,7 @@ pub(crate) enum Media {
     Diff,
     Patch,
     Sha,
+    Star,
     TextMatch,
 }
 
@@ -57,6 +58,7 @@ impl Media {
             Media::Diff => "diff",
             Media::Patch => "patch",
             Media::Sha => "sha",
+            Media::Star => "star",
             Media::TextMatch => "text-match",
         }
     }

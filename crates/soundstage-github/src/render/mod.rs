@@ -16,4 +16,5 @@ mod rulesets;
 mod teams;
 mod view;
 
+pub(crate) use repos::SECURITY_AND_ANALYSIS;
 pub(crate) use view::View;

@@ -1,6 +1,9 @@
 //! Repositories.
 
-use soundstage_world::{AccountKind, RepoId, State};
+use soundstage_world::{
+    AccountKind, DeployKey, License, LicenseRule, RepoId, RepoSettings, Role, SecurityFeature,
+    SquashCommitTitle, State,
+};
 
 use super::View;
 use super::accounts::permissions;
@@ -47,6 +50,17 @@ const LINKS: &[(&str, &str)] = &[
     ("trees_url", "git/trees{/sha}"),
 ];
 
+/// The members of `security_and_analysis`.
+pub(crate) const SECURITY_AND_ANALYSIS: &[(&str, SecurityFeature)] = &[
+    ("advanced_security", SecurityFeature::AdvancedSecurity),
+    ("code_security", SecurityFeature::CodeSecurity),
+    ("dependabot_security_updates", SecurityFeature::DependabotSecurityUpdates),
+    ("secret_scanning", SecurityFeature::SecretScanning),
+    ("secret_scanning_ai_detection", SecurityFeature::SecretScanningAiDetection),
+    ("secret_scanning_non_provider_patterns", SecurityFeature::SecretScanningNonProviderPatterns),
+    ("secret_scanning_push_protection", SecurityFeature::SecretScanningPushProtection),
+];
+
 impl View<'_> {
     /// The part of a repository that says which it is, as in search results and workflow runs.
     pub(crate) fn minimal_repository(self, id: RepoId) -> Json {
@@ -75,7 +89,7 @@ impl View<'_> {
         let repo = &self.world[id];
         let (settings, name, (_, page)) =
             (&repo.settings, self.world.full_name(id), self.repo_urls(id));
-        let forks = self.world.fork_count(id);
+        let (forks, insight) = (self.world.fork_count(id), repo.insight());
         let open_issues = repo.count_issues(None, Some(State::Open));
         object! {
             ..self.minimal_repository(id),
@@ -87,10 +101,10 @@ impl View<'_> {
             "clone_url": format_args!("{page}.git"),
             "svn_url": page,
             "homepage": settings.homepage,
-            "size": 0,
+            "size": insight.kilobytes,
             "stargazers_count": repo.stars.len(),
             "watchers_count": repo.stars.len(),
-            "language": NULL,
+            "language": insight.language().map(|language| language.name),
             "has_issues": settings.has_issues,
             "has_projects": settings.has_projects,
             "has_downloads": settings.has_downloads,
@@ -102,7 +116,7 @@ impl View<'_> {
             "archived": settings.archived,
             "disabled": false,
             "open_issues_count": open_issues,
-            "license": NULL,
+            "license": Json::nullable(insight.license.map(|license| self.license(license))),
             "allow_forking": self.world.allows_forking(id),
             "is_template": settings.is_template,
             "web_commit_signoff_required": settings.web_commit_signoff_required,
@@ -139,11 +153,20 @@ impl View<'_> {
             "squash_merge_commit_message": repo.settings.squash_merge_commit_message,
             "merge_commit_title": repo.settings.merge_commit_title,
             "merge_commit_message": repo.settings.merge_commit_message,
+            "use_squash_pr_title_as_default": repo.settings.squash_merge_commit_title == SquashCommitTitle::PrTitle,
             "network_count": self.world.fork_count(self.world.network_root(id)),
             "subscribers_count": repo.watchers().count(),
         };
         if self.world[repo.owner].kind == AccountKind::Organization {
             json.insert("organization", &self.user(repo.owner));
+        }
+        if let Some(template) =
+            repo.template.filter(|it| self.world.repo_by_id(self.actor, *it).is_ok())
+        {
+            json.insert("template_repository", &self.repository(template));
+        }
+        if self.world.role(self.actor, repo) == Some(Role::Admin) {
+            json.insert("security_and_analysis", &security_and_analysis(&repo.settings));
         }
         if let Some(parent) = repo.parent {
             json.insert("parent", &self.repository(parent));
@@ -151,4 +174,57 @@ impl View<'_> {
         }
         json
     }
+
+    /// A licence as a repository or a list names it.
+    pub(crate) fn license(self, license: &License) -> Json {
+        object! {
+            "key": license.key,
+            "name": license.name,
+            "spdx_id": license.spdx_id,
+            "url": (!license.is_other()).then(|| format!("{}/licenses/{}", self.api, license.key)),
+            "node_id": node_id("L", &license.key),
+        }
+    }
+
+    pub(crate) fn full_license(self, license: &License) -> Json {
+        let tags = |rules: &[LicenseRule]| Json::array(rules.iter().map(|it| Json::of(&it.tag)));
+        object! {
+            ..self.license(license),
+            "html_url": crate::urls::license_page(license),
+            "description": license.description,
+            "implementation": license.implementation,
+            "permissions": tags(&license.permissions),
+            "conditions": tags(&license.conditions),
+            "limitations": tags(&license.limitations),
+            "body": license.body,
+            "featured": license.featured,
+        }
+    }
+
+    pub(crate) fn deploy_key(self, key: &DeployKey) -> Json {
+        object! {
+            "id": key.id,
+            "key": key.key.to_string(),
+            "url": format_args!("{}/keys/{}", self.repo_urls(key.repo).0, key.id),
+            "title": key.title,
+            "verified": true,
+            "created_at": key.created_at,
+            "read_only": key.read_only,
+            "last_used": NULL,
+            "added_by": self.world[key.added_by].login,
+            "enabled": true,
+        }
+    }
+}
+
+fn security_and_analysis(settings: &RepoSettings) -> Json {
+    let mut json = Json::object();
+    for (name, feature) in SECURITY_AND_ANALYSIS {
+        // A public repository always has Advanced Security, so GitHub shows no switch for it.
+        if settings.private || *feature != SecurityFeature::AdvancedSecurity {
+            let status = if settings.security.contains(feature) { "enabled" } else { "disabled" };
+            json.insert(name, &object! { "status": status });
+        }
+    }
+    json
 }

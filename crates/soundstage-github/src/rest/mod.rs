@@ -4,16 +4,20 @@
 //! declares it with `covers!`, under `tests/it/rest`.
 
 mod assignees;
+mod autolinks;
 mod branches;
 mod checks;
 mod collaborators;
 mod comments;
 mod commits;
 mod contents;
+mod deploy_keys;
 mod forks;
 mod issues;
 mod labels;
 mod markdown;
+mod licenses;
+mod merges;
 mod meta;
 mod orgs;
 mod protection;
@@ -21,7 +25,9 @@ mod pulls;
 mod reactions;
 mod rate_limit;
 mod refs;
+mod repo_insights;
 mod repo_lists;
+mod repo_security;
 mod repos;
 mod review_comments;
 mod review_requests;
@@ -29,20 +35,25 @@ mod reviews;
 mod rulesets;
 mod search;
 mod statuses;
+mod stars;
 mod users;
 
 pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     assignees::ROUTES,
+    autolinks::ROUTES,
     branches::ROUTES,
     checks::ROUTES,
     collaborators::ROUTES,
     comments::ROUTES,
     commits::ROUTES,
     contents::ROUTES,
+    deploy_keys::ROUTES,
     forks::ROUTES,
     issues::ROUTES,
     labels::ROUTES,
     markdown::ROUTES,
+    licenses::ROUTES,
+    merges::ROUTES,
     meta::ROUTES,
     orgs::ROUTES,
     protection::ROUTES,
@@ -50,7 +61,9 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     reactions::ROUTES,
     rate_limit::ROUTES,
     refs::ROUTES,
+    repo_insights::ROUTES,
     repo_lists::ROUTES,
+    repo_security::ROUTES,
     repos::ROUTES,
     review_comments::ROUTES,
     review_requests::ROUTES,
@@ -58,5 +71,6 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     rulesets::ROUTES,
     search::ROUTES,
     statuses::ROUTES,
+    stars::ROUTES,
     users::ROUTES,
 ];

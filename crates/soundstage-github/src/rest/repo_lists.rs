@@ -6,6 +6,7 @@ use soundstage_world::{Direction, Repo, World};
 use crate::api::{Answer, ApiError, Call, Route, route};
 
 pub(super) const ROUTES: &[Route] = &[
+    route("repos/list-public", list_public),
     route("repos/list-for-org", list_for_org),
     route("repos/list-for-user", list_for_user),
     route("repos/list-for-authenticated-user", list_for_authenticated_user),
@@ -20,11 +21,26 @@ enum Sort {
     FullName,
 }
 
+fn list_public(world: &mut World, call: &Call) -> Answer {
+    let repos = world.all_repos().filter(|repo| !repo.settings.private);
+    Ok(call
+        .page_since(repos, |repo| repo.id.0)
+        .list(|repo| call.view(world).minimal_repository(repo.id)))
+}
+
 fn list_for_org(world: &mut World, call: &Call) -> Answer {
     let org = world.organization(call.param("org"))?.id;
     let kind = call.query.get("type");
     list(world, call, Sort::Created, |repo| {
-        repo.owner == org && kind != Some("forks") && is_visible_as(repo, kind)
+        let is_of_kind = match kind {
+            Some("forks") => repo.parent.is_some(),
+            Some("sources") => repo.parent.is_none(),
+            Some("member") => {
+                call.actor.account.is_some_and(|it| world.granted_role(it, repo).is_some())
+            }
+            _ => is_visible_as(repo, kind),
+        };
+        repo.owner == org && is_of_kind
     })
 }
 

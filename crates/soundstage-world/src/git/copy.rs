@@ -49,6 +49,19 @@ impl Git {
         if self.kind(commit).is_some() { Ok(()) } else { self.copy_history(&source.repo, commit) }
     }
 
+    /// Copies a folder and all that it holds from another repository.
+    pub(crate) fn copy_tree(&self, source: &Git, tree: Sha) -> Result<()> {
+        let mut pack = source.repo.packbuilder()?;
+        pack.insert_tree(tree)?;
+        pack.write(&self.path().join("objects/pack"), 0)?;
+        Ok(self.repo.odb()?.refresh()?)
+    }
+
+    /// How many bytes its objects take on disk, borrowed ones too.
+    pub(crate) fn disk_usage(&self) -> u64 {
+        object_folders(self.path()).iter().map(|folder| bytes_under(folder)).sum()
+    }
+
     /// Fills an empty repository with a commit of a repository on disk and its history, as far as that one has it.
     pub(crate) fn import(&mut self, source: &Repository, commit: Sha) -> Result<()> {
         self.copy_history(source, commit)?;
@@ -119,6 +132,15 @@ impl Git {
 fn object_folders(repo: &Path) -> Vec<PathBuf> {
     let borrowed = fs::read_to_string(repo.join(ALTERNATES)).unwrap_or_default();
     borrowed.lines().map(PathBuf::from).chain([repo.join("objects")]).collect()
+}
+
+/// A file that goes while it is being counted, as during a push, counts for nothing.
+fn bytes_under(folder: &Path) -> u64 {
+    let size = |entry: fs::DirEntry| match entry.metadata() {
+        Ok(facts) if facts.is_dir() => bytes_under(&entry.path()),
+        facts => facts.map_or(0, |facts| facts.len()),
+    };
+    fs::read_dir(folder).into_iter().flatten().flatten().map(size).sum()
 }
 
 /// Shares object files by hard link where it can. Git never changes one, so neither side can disturb the other.

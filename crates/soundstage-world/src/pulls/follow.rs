@@ -54,6 +54,21 @@ impl World {
         Ok(())
     }
 
+    /// Points the open pull requests into a branch at its new name.
+    pub(crate) fn follow_renamed_base(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        from: &str,
+        to: &str,
+    ) -> Result<()> {
+        for id in self.open_pulls_where(|pull| pull.base.is(repo, from)) {
+            let base = crate::PullEnd { branch: to.into(), ..self[id].base.clone() };
+            self.retarget(actor, id, base)?;
+        }
+        Ok(())
+    }
+
     /// Closes the pull requests that a repository has open in others.
     pub(crate) fn close_pulls_from(&mut self, actor: &Actor, repo: RepoId) -> Result<()> {
         let pulls = self.open_pulls_where(|pull| pull.head.repo == repo && pull.base.repo != repo);

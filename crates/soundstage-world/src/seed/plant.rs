@@ -4,6 +4,7 @@ use indexmap::IndexMap;
 
 use super::fixture;
 use super::numbers::{self, Item};
+use crate::repo_templates::Starter;
 use crate::{
     AccountKind, Actor, ChecksRule, CommentSeed, EntryKind, Error, FileChange, IssueSeed,
     ListChange, NewIssue, NewPull, NewRepo, ProtectionSettings, PullSeed, RefCause, RefUpdate,
@@ -92,7 +93,7 @@ impl World {
         let create =
             |branch: &str, tip| RefUpdate { name: branch_ref(branch), old: None, new: Some(tip) };
         if seed.from.is_none() && seed.files.is_empty() {
-            self.commit_readme(actor, repo)?;
+            self.commit_starter(actor, repo, Starter::README)?;
         } else {
             let tip = self.plant_history(actor, repo, seed)?;
             self.update_refs(actor, repo, &[create(seed.default_branch(), tip)], RefCause::Direct)?;

@@ -25,14 +25,9 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(REVIEW_TEXTS, &["isMinimized", "createdViaEmail"], no);
     r.uniform(REVIEW_TEXTS, &["minimizedReason"], null);
 
-    // Mirrors.
-    r.uniform(REPO, &["mirrorUrl"], null);
-    r.uniform(REPO, &["isMirror"], no);
-
-    // Stars and topics.
-    r.uniform(REPO, &["stargazerCount"], zero);
-    r.uniform(REPO, &["viewerHasStarred"], no);
-    r.uniform(REPO, &["stargazers", "repositoryTopics"], empty);
+    // Mirrors, social preview images, and what GitHub's staff and billing do to a repository.
+    r.uniform(REPO, &["mirrorUrl", "lockReason"], null);
+    r.uniform(REPO, &["isMirror", "usesCustomOpenGraphImage", "isDisabled", "isLocked"], no);
 
     // Releases.
     r.uniform(REPO, &["latestRelease", "release"], null);
@@ -75,10 +70,6 @@ fn null(f: &Field) -> Resolved {
 
 fn no(_: &Field) -> Resolved {
     ok(false)
-}
-
-fn zero(_: &Field) -> Resolved {
-    ok(0)
 }
 
 fn empty(f: &Field) -> Resolved {

@@ -21,6 +21,8 @@ mod pull_mutations;
 mod pulls;
 mod reactions;
 mod refs;
+mod repo_insights;
+mod repo_mutations;
 mod repos;
 mod review_mutations;
 mod review_requests;
@@ -28,6 +30,7 @@ mod review_threads;
 mod reviews;
 mod root;
 mod rulesets;
+mod stars;
 mod teams;
 mod search;
 mod statuses;
@@ -55,6 +58,8 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     pulls::register,
     reactions::register,
     refs::register,
+    repo_insights::register,
+    repo_mutations::register,
     repos::register,
     review_mutations::register,
     review_requests::register,
@@ -62,6 +67,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     reviews::register,
     root::register,
     rulesets::register,
+    stars::register,
     teams::register,
     search::register,
     statuses::register,

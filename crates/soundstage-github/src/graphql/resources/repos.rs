@@ -1,15 +1,13 @@
 //! Repositories.
 
 use soundstage_world::{
-    Account, AccountId, AccountKind, Need, NewRepo, Permission, Repo, RepoId, RepoSettings, Role,
-    World,
+    Account, AccountId, AccountKind, Need, Permission, Repo, RepoId, RepoSettings, Role,
+    SecurityFeature, World,
 };
 
 use super::Query;
 use super::interfaces::{self, Page, matches_query, row_node};
-use crate::graphql::engine::{
-    Edge, Error, Field, Planned, Rank, Registry, Resolved, change, ok, payload,
-};
+use crate::graphql::engine::{Edge, Error, Field, Output, Rank, Registry, Resolved, ok};
 
 pub(super) const REPOSITORY: &[&str] = &["Repository"];
 
@@ -52,6 +50,9 @@ pub(super) fn register(r: &mut Registry) {
             ("hasDiscussionsEnabled", |it, _| ok(it.settings.has_discussions)),
             ("hasIssuesEnabled", |it, _| ok(it.settings.has_issues)),
             ("hasProjectsEnabled", |it, _| ok(it.settings.has_projects)),
+            ("hasVulnerabilityAlertsEnabled", |it, _| {
+                ok(it.settings.security.contains(&SecurityFeature::VulnerabilityAlerts))
+            }),
             ("hasWikiEnabled", |it, _| ok(it.settings.has_wiki)),
             ("homepageUrl", |it, _| ok(it.settings.homepage.as_ref())),
             ("isArchived", |it, _| ok(it.settings.archived)),
@@ -65,22 +66,47 @@ pub(super) fn register(r: &mut Registry) {
                 ok(owner.kind == AccountKind::User && owner.login.eq_ignore_ascii_case(&it.name))
             }),
             ("mergeCommitAllowed", |it, _| ok(it.settings.allow_merge_commit)),
+            ("mergeCommitMessage", |it, _| variant(it.settings.merge_commit_message)),
+            ("mergeCommitTitle", |it, _| variant(it.settings.merge_commit_title)),
             ("name", |it, _| ok(&it.name)),
             ("nameWithOwner", |it, f| ok(f.world.full_name(it.id))),
+            ("openGraphImageUrl", |it, f| {
+                ok(format!(
+                    "https://opengraph.githubassets.com/{}/{}",
+                    it.id,
+                    f.world.full_name(it.id)
+                ))
+            }),
             ("owner", |it, _| ok(it.owner)),
             ("parent", |it, f| visible(it.parent, f)),
             ("pushedAt", |it, _| ok(it.pushed_at)),
             ("rebaseMergeAllowed", |it, _| ok(it.settings.allow_rebase_merge)),
             ("squashMergeAllowed", |it, _| ok(it.settings.allow_squash_merge)),
+            ("squashMergeCommitMessage", |it, _| variant(it.settings.squash_merge_commit_message)),
+            ("squashMergeCommitTitle", |it, _| variant(it.settings.squash_merge_commit_title)),
             ("sshUrl", |it, f| ok(format!("git@github.com:{}.git", f.world.full_name(it.id)))),
             ("templateRepository", |it, f| visible(it.template, f)),
             ("updatedAt", |it, _| ok(it.updated_at)),
             ("viewerCanAdminister", |it, f| ok(f.world.can(f.actor, it.id, Need::ADMIN))),
+            ("viewerDefaultCommitEmail", |_, f| ok(f.world.identity(f.actor.signed_in()?).email)),
+            ("viewerDefaultMergeMethod", |it, _| match it.settings {
+                RepoSettings { allow_merge_commit: true, .. } => ok("MERGE"),
+                RepoSettings { allow_squash_merge: true, .. } => ok("SQUASH"),
+                _ => ok("REBASE"),
+            }),
+            ("viewerPossibleCommitEmails", |_, f| {
+                Ok(Output::list([f.world.identity(f.actor.signed_in()?).email]))
+            }),
+            ("webCommitSignoffRequired", |it, _| ok(it.settings.web_commit_signoff_required)),
             ("viewerPermission", |it, f| ok(f.world.role(f.actor, it).map(permission))),
             ("visibility", |it, _| ok(visibility(it))),
         ],
     );
-    r.mutation("createRepository", "repos/create-for-authenticated-user", 201, create);
+}
+
+/// A setting whose values REST and GraphQL spell alike.
+fn variant(setting: impl serde::Serialize) -> Resolved {
+    Ok(Output::Leaf(serde_json::json!(setting)))
 }
 
 fn visibility(repo: &Repo) -> &'static str {
@@ -100,8 +126,12 @@ fn permission(role: Role) -> &'static str {
 fn named(owner: &str, f: &Field) -> Resolved {
     let name = f.arg("name").text();
     let unresolved =
-        |_| Error::unresolved(format_args!("a Repository with the name '{owner}/{name}'"));
-    ok(f.world.repo(f.actor, owner, name).map_err(unresolved)?.id)
+        || Error::unresolved(format_args!("a Repository with the name '{owner}/{name}'"));
+    let follows = f.arg("followRenames").bool() != Some(false);
+    let is_current =
+        |repo: &Repo| f.world.full_name(repo.id).eq_ignore_ascii_case(&format!("{owner}/{name}"));
+    let repo = f.world.repo(f.actor, owner, name).ok().filter(|repo| follows || is_current(repo));
+    ok(repo.ok_or_else(unresolved)?.id)
 }
 
 fn visible(repo: Option<RepoId>, f: &Field) -> Resolved {
@@ -169,34 +199,4 @@ fn collaborators(repo: &Repo, f: &Field) -> Resolved {
     f.ranked(people.map(|(user, role)| {
         Edge::new(Rank::id(user.id.0), user.id).with("permission", permission(role))
     }))
-}
-
-fn create(f: &Field) -> Planned {
-    let owner = f.input("ownerId");
-    let owner = if owner.str().is_some() { f.node(owner)? } else { f.actor.signed_in()? };
-    if f.world[owner].kind == AccountKind::Organization {
-        f.audit_as("repos/create-in-org");
-    }
-    let private = match f.input("visibility").text() {
-        "INTERNAL" => return Err(f.unsupported("input.visibility: INTERNAL")),
-        visibility => visibility == "PRIVATE",
-    };
-    f.audit("private", private);
-    let given = |name| f.input(name).string().filter(|text| !text.is_empty());
-    let settings = RepoSettings {
-        private,
-        description: given("description"),
-        homepage: given("homepageUrl"),
-        has_issues: f.input("hasIssuesEnabled").flag(),
-        has_wiki: f.input("hasWikiEnabled").flag(),
-        is_template: f.input("template").flag(),
-        ..RepoSettings::default()
-    };
-    let new = NewRepo {
-        name: f.input("name").text().into(),
-        settings,
-        default_labels: true,
-        ..NewRepo::default()
-    };
-    change(move |world, actor| payload("repository", world.create_repo(actor, owner, new)?))
 }

@@ -1,0 +1,142 @@
+//! Renaming branches, and merging into them without a pull request.
+
+use crate::{
+    Actor, Error, EventKind, FieldCode, Need, RefCause, RefUpdate, RepoId, Result, Sha, World,
+    branch_ref, names,
+};
+
+/// How a fork's branch caught up with its parent.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, serde::Serialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum CatchUp {
+    /// It was not behind.
+    None,
+    /// It had no commits of its own.
+    FastForward,
+    /// It got a merge commit.
+    Merge,
+}
+
+impl World {
+    /// Merges a branch or commit into `base`, always with a merge commit; none if `base` has it already.
+    pub fn merge_branch(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        base: &str,
+        head: &str,
+        message: Option<&str>,
+    ) -> Result<Option<Sha>> {
+        let git = &self.authorize(actor, repo, Need::PUSH)?.git;
+        let missing = |end| Error::Missing(format!("{end} does not exist"));
+        let base = base.strip_prefix("refs/heads/").unwrap_or(base);
+        let ours = git.branch(base).ok_or_else(|| missing("Base"))?;
+        let theirs = git.resolve(head).ok_or_else(|| missing("Head"))?;
+        if git.contains(ours, theirs) {
+            return Ok(None);
+        }
+        let message = message
+            .filter(|it| !it.is_empty())
+            .map_or_else(|| format!("Merge {head} into {base}"), Into::into);
+        let commit = self.write_merge(actor, repo, [ours, theirs], &message)?;
+        let commit = commit.ok_or_else(|| Error::Conflict("Merge conflict".into()))?;
+        self.advance(actor, repo, base, ours, commit).map(|()| Some(commit))
+    }
+
+    /// Brings into a fork's branch the parent's branch of that name, or else its default branch.
+    /// Also gives that branch's `OWNER:BRANCH`.
+    pub fn merge_upstream(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        branch: &str,
+    ) -> Result<(CatchUp, String)> {
+        let fork = self.authorize(actor, repo, Need::PUSH)?;
+        let parent =
+            fork.parent.ok_or_else(|| Error::unprocessable("This repository is not a fork"))?;
+        let (git, parent) = (self.git(actor, parent)?, &self[parent]);
+        let ours =
+            fork.git.branch(branch).ok_or_else(|| Error::Missing("Branch not found".into()))?;
+        let upstream = git.branch(branch).map_or(&*parent.settings.default_branch, |_| branch);
+        let theirs = git.require(&branch_ref(upstream))?;
+        let label = format!("{}:{upstream}", self[parent.owner].login);
+        fork.git.fetch(git, theirs)?;
+        if fork.git.contains(ours, theirs) {
+            return Ok((CatchUp::None, label));
+        }
+        let (how, tip) = if fork.git.contains(theirs, ours) {
+            (CatchUp::FastForward, theirs)
+        } else {
+            let commit = self.write_merge(
+                actor,
+                repo,
+                [ours, theirs],
+                &format!("Merge branch '{label}' into {branch}"),
+            )?;
+            (
+                CatchUp::Merge,
+                commit.ok_or_else(|| Error::Conflict("There are merge conflicts".into()))?,
+            )
+        };
+        self.advance(actor, repo, branch, ours, tip).map(|()| (how, label))
+    }
+
+    /// Renames a branch. Open pull requests into it follow it, and those from it are closed.
+    pub fn rename_branch(
+        &mut self,
+        actor: &Actor,
+        id: RepoId,
+        from: &str,
+        to: &str,
+    ) -> Result<Sha> {
+        let repo = self.authorize(actor, id, Need::PUSH)?;
+        let tip = repo.git.branch(from).ok_or_else(|| Error::Missing("Branch not found".into()))?;
+        let is_default = repo.settings.default_branch == from;
+        if is_default {
+            self.authorize(actor, id, Need::ADMIN)?;
+        }
+        if !names::is_branch(to) {
+            return Err(Error::field("Branch", "new_name", FieldCode::Invalid));
+        }
+        if repo.git.branch(to).is_some() {
+            return Err(Error::custom("Branch", Some("new_name"), "New branch already exists"));
+        }
+        let creation = RefUpdate { name: branch_ref(to), old: None, new: Some(tip) };
+        self.update_refs(actor, id, &[creation], RefCause::Direct)?;
+        if is_default {
+            self[id].git.set_default_branch(to)?;
+            let before = Box::new(self[id].settings.clone());
+            self.db.repos[id].settings.default_branch = to.into();
+            self.emit(actor, id, EventKind::RepoEdited(before))?;
+        }
+        self.follow_renamed_base(actor, id, from, to)?;
+        let deletion = RefUpdate { name: branch_ref(from), old: Some(tip), new: None };
+        self.update_refs(actor, id, &[deletion], RefCause::Direct).map(|()| tip)
+    }
+
+    /// Writes a merge commit; none if the parents conflict.
+    fn write_merge(
+        &self,
+        actor: &Actor,
+        repo: RepoId,
+        parents: [Sha; 2],
+        message: &str,
+    ) -> Result<Option<Sha>> {
+        let (git, author) = (&self[repo].git, self.identity(actor.signed_in()?));
+        let commit =
+            |tree| git.write_commit(tree, &parents, message, &author, &self.github_identity());
+        git.merge_trees(parents[0], parents[1])?.map(commit).transpose()
+    }
+
+    fn advance(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        branch: &str,
+        old: Sha,
+        new: Sha,
+    ) -> Result<()> {
+        let update = RefUpdate { name: branch_ref(branch), old: Some(old), new: Some(new) };
+        self.update_refs(actor, repo, &[update], RefCause::Direct)
+    }
+}
