@@ -16,6 +16,22 @@ pub struct NewFork {
     pub default_branch_only: bool,
 }
 
+impl RepoSettings {
+    /// What a fork starts with.
+    pub(crate) fn for_fork(&self) -> Self {
+        Self {
+            description: self.description.clone(),
+            homepage: self.homepage.clone(),
+            private: self.private,
+            default_branch: self.default_branch.clone(),
+            has_issues: false,
+            has_wiki: self.has_wiki,
+            is_template: self.is_template,
+            ..Self::default()
+        }
+    }
+}
+
 impl World {
     /// The repository at the root of a repository's network: itself, unless it is a fork.
     pub fn network_root(&self, repo: RepoId) -> RepoId {
@@ -66,17 +82,7 @@ impl World {
         }
 
         let name = self.fork_name(owner, &parent.name, new.name)?;
-        let from = &parent.settings;
-        let settings = RepoSettings {
-            description: from.description.clone(),
-            homepage: from.homepage.clone(),
-            private: from.private,
-            default_branch: from.default_branch.clone(),
-            has_issues: false,
-            has_wiki: from.has_wiki,
-            is_template: from.is_template,
-            ..RepoSettings::default()
-        };
+        let settings = parent.settings.for_fork();
         let new_repo = NewRepo { name, settings, default_labels: true, ..NewRepo::default() };
         let fork = self.create_repo(actor, owner, new_repo)?;
         self.fill_fork(fork, source, new.default_branch_only)?;
@@ -101,7 +107,12 @@ impl World {
     }
 
     /// Copies refs without events: forking is no push.
-    fn fill_fork(&mut self, id: RepoId, source: RepoId, default_branch_only: bool) -> Result<()> {
+    pub(crate) fn fill_fork(
+        &mut self,
+        id: RepoId,
+        source: RepoId,
+        default_branch_only: bool,
+    ) -> Result<()> {
         let parent = &self[source];
         let default = branch_ref(&parent.settings.default_branch);
         let mut refs = [parent.git.refs("refs/heads/")?, parent.git.refs("refs/tags/")?].concat();

@@ -42,6 +42,7 @@ impl Media {
             Media::Diff,
             Media::Patch,
             Media::Sha,
+            Media::Star,
             Media::TextMatch,
         ];
         all.into_iter().find(|media| media.name() == word)

@@ -65,8 +65,8 @@ impl Seed {
     }
 }
 
-struct Checker<'a> {
-    seed: &'a Seed,
+pub(super) struct Checker<'a> {
+    pub(super) seed: &'a Seed,
     base_folder: &'a Path,
     /// Where in the seed the checker is.
     path: Vec<String>,
@@ -74,7 +74,7 @@ struct Checker<'a> {
 }
 
 impl Checker<'_> {
-    fn at<T>(&mut self, key: impl ToString, check: impl FnOnce(&mut Self) -> T) -> T {
+    pub(super) fn at<T>(&mut self, key: impl ToString, check: impl FnOnce(&mut Self) -> T) -> T {
         self.path.push(key.to_string());
         let result = check(self);
         self.path.pop();
@@ -94,7 +94,7 @@ impl Checker<'_> {
         });
     }
 
-    fn report(&mut self, title: impl Into<String>, hint: impl Into<String>) {
+    pub(super) fn report(&mut self, title: impl Into<String>, hint: impl Into<String>) {
         let hint = Some(hint.into()).filter(|hint| !hint.is_empty());
         self.problems.push(SeedProblem { path: self.path.clone(), title: title.into(), hint });
     }
@@ -144,6 +144,9 @@ impl Checker<'_> {
             crate::RepoSettings { description: repo.description.clone(), ..Default::default() }
                 .check(),
         );
+        self.rule("topics", crate::checked_topics(&repo.topics).map(drop));
+        let inherited = repo.fork_of.as_ref().and_then(|parent| self.fork(full_name, parent, repo));
+        let repo = inherited.as_ref().unwrap_or(repo);
         self.contents(repo);
         self.each("collaborators", &repo.collaborators, |this, login, _| {
             if this.user(login) && login.eq_ignore_ascii_case(owner) {

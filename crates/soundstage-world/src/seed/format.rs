@@ -68,6 +68,10 @@ pub struct RepoSeed {
     pub description: Option<String>,
     /// The default branch's name; `main` by default.
     pub default_branch: Option<String>,
+    /// Topics, such as `cli`.
+    pub topics: Vec<String>,
+    /// The `OWNER/NAME` of an earlier repository to fork. `files` and `branches` go on top of its default branch.
+    pub fork_of: Option<String>,
     /// A folder as it is now, or `{git: PATH, ref: REV}` with its history.
     pub from: Option<SeedSource>,
     /// Text by path, on the default branch. With neither `from` nor `files`, it holds a README.

@@ -2,6 +2,7 @@
 
 mod check;
 mod fixture;
+mod forks;
 mod format;
 mod forms;
 mod numbers;

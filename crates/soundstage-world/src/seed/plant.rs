@@ -67,6 +67,10 @@ impl World {
             Actor::of(if self[owner].kind == AccountKind::User { owner } else { first_user });
         let new = NewRepo { name: name.into(), settings: seed.settings(), ..NewRepo::default() };
         let repo = self.create_repo(&actor, owner, new)?;
+        if let Some(parent) = &seed.fork_of {
+            self.plant_fork(repo, parent, seed)?;
+        }
+        self.db.repos[repo].topics = crate::checked_topics(&seed.topics)?;
         self.plant_branches(&actor, repo, seed)?;
         for (login, role) in &seed.collaborators {
             self.set_collaborator(&actor, repo, self.account(login)?.id, Some(*role))?;
@@ -92,7 +96,13 @@ impl World {
     fn plant_branches(&mut self, actor: &Actor, repo: RepoId, seed: &RepoSeed) -> Result<()> {
         let create =
             |branch: &str, tip| RefUpdate { name: branch_ref(branch), old: None, new: Some(tip) };
-        if seed.from.is_none() && seed.files.is_empty() {
+        if let Some(head) = self[repo].head() {
+            let tip =
+                self.plant_commit(actor, repo, Some(head), Vec::new(), &seed.files, "Add files")?;
+            let update =
+                RefUpdate { old: Some(head), ..create(&self[repo].settings.default_branch, tip) };
+            self.update_refs(actor, repo, &[update], RefCause::Direct)?;
+        } else if seed.from.is_none() && seed.files.is_empty() {
             self.commit_starter(actor, repo, Starter::README)?;
         } else {
             let tip = self.plant_history(actor, repo, seed)?;

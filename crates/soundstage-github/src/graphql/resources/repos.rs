@@ -1,5 +1,7 @@
 //! Repositories.
 
+use std::collections::BTreeSet;
+
 use soundstage_world::{
     Account, AccountId, AccountKind, Need, Permission, Repo, RepoId, RepoSettings, Role,
     SecurityFeature, World,
@@ -65,6 +67,7 @@ pub(super) fn register(r: &mut Registry) {
                 let owner = &f.world[it.owner];
                 ok(owner.kind == AccountKind::User && owner.login.eq_ignore_ascii_case(&it.name))
             }),
+            ("mentionableUsers", mentionable),
             ("mergeCommitAllowed", |it, _| ok(it.settings.allow_merge_commit)),
             ("mergeCommitMessage", |it, _| variant(it.settings.merge_commit_message)),
             ("mergeCommitTitle", |it, _| variant(it.settings.merge_commit_title)),
@@ -176,6 +179,19 @@ fn is_affiliated(world: &World, repo: &Repo, account: AccountId, ways: &[&str]) 
         "COLLABORATOR" => repo.collaborators.contains_key(&account),
         _ => world[repo.owner].members.contains_key(&account),
     })
+}
+
+/// Collaborators and contributors.
+fn mentionable(repo: &Repo, f: &Field) -> Resolved {
+    let contributors =
+        f.world.contributors(f.actor, repo.id)?.into_iter().filter_map(|it| it.account);
+    let collaborators = f.world.collaborators(repo).into_iter().map(|(user, _)| user.id);
+    let (people, query) = (BTreeSet::from_iter(collaborators.chain(contributors)), f.arg("query"));
+    let users = people
+        .into_iter()
+        .map(|id| &f.world[id])
+        .filter(|it| it.kind == AccountKind::User && matches_query(query, &it.login));
+    f.ranked(users.map(|user| Edge::new(Rank::id(user.id.0), user.id)))
 }
 
 fn collaborators(repo: &Repo, f: &Field) -> Resolved {

@@ -8,4 +8,5 @@ mod pr_fork;
 mod pr_merge;
 mod pr_review;
 mod repo;
+mod repo_admin;
 mod world;

@@ -4,6 +4,7 @@ mod accounts;
 mod comments;
 mod commits;
 mod contents;
+mod forks;
 mod issues;
 mod labels;
 mod markdown;
@@ -12,6 +13,8 @@ mod pulls;
 mod reactions;
 mod rate_limit;
 mod refs;
+mod repo_admin;
+mod repo_facts;
 mod repos;
 mod review_requests;
 mod reviews;
@@ -22,6 +25,7 @@ pub(crate) const COVERED: &[&[&str]] = &[
     comments::COVERED,
     commits::COVERED,
     contents::COVERED,
+    forks::COVERED,
     issues::COVERED,
     labels::COVERED,
     markdown::COVERED,
@@ -30,6 +34,8 @@ pub(crate) const COVERED: &[&[&str]] = &[
     reactions::COVERED,
     rate_limit::COVERED,
     refs::COVERED,
+    repo_admin::COVERED,
+    repo_facts::COVERED,
     repos::COVERED,
     review_requests::COVERED,
     reviews::COVERED,
