@@ -38,7 +38,7 @@ impl World {
         let message = message
             .filter(|it| !it.is_empty())
             .map_or_else(|| format!("Merge {head} into {base}"), Into::into);
-        let commit = self.write_merge(actor, repo, [ours, theirs], &message)?;
+        let commit = self.join_commits(actor, repo, [ours, theirs], &message)?;
         let commit = commit.ok_or_else(|| Error::Conflict("Merge conflict".into()))?;
         self.advance(actor, repo, base, ours, commit).map(|()| Some(commit))
     }
@@ -67,7 +67,7 @@ impl World {
         let (how, tip) = if fork.git.contains(theirs, ours) {
             (CatchUp::FastForward, theirs)
         } else {
-            let commit = self.write_merge(
+            let commit = self.join_commits(
                 actor,
                 repo,
                 [ours, theirs],
@@ -115,7 +115,7 @@ impl World {
     }
 
     /// Writes a merge commit; none if the parents conflict.
-    fn write_merge(
+    fn join_commits(
         &self,
         actor: &Actor,
         repo: RepoId,

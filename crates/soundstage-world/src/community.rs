@@ -1,4 +1,4 @@
-//! Community health files: the code of conduct, the security policy, funding and contact links.
+//! Community health files: the code of conduct, the security policy and funding links.
 
 use std::path::Path;
 
@@ -43,21 +43,6 @@ impl CommunityFile {
         ];
         known.into_iter().find(|(_, name)| self.text.contains(name)).unwrap_or(("other", "Other"))
     }
-
-    fn yaml(&self) -> Option<Node> {
-        yaml::parse(Path::new(&self.path), &self.text, &mut Vec::new())
-    }
-}
-
-/// A place that the issue chooser sends people to.
-#[derive(Debug, Clone)]
-pub struct ContactLink {
-    /// Its title.
-    pub name: String,
-    /// What it is for.
-    pub about: String,
-    /// Its address.
-    pub url: String,
 }
 
 impl World {
@@ -72,39 +57,16 @@ impl World {
     /// The key of each platform in `FUNDING.yml`, with the address there.
     pub fn funding_links(&self, repo: RepoId) -> Vec<(&'static str, String)> {
         let file = self.with_defaults(repo).find_map(|repo| file_in(repo, ".github", "funding"));
-        let Some(root) = file.and_then(|file| file.yaml()) else { return Vec::new() };
+        let Some(root) =
+            file.and_then(|it| yaml::parse(Path::new(&it.path), &it.text, &mut Vec::new()))
+        else {
+            return Vec::new();
+        };
         let links = FUNDING_PLATFORMS.iter().flat_map(|&(platform, site)| {
             let names = root.get(platform).map(Node::items).unwrap_or_default();
             names.iter().filter_map(text).map(move |name| (platform, format!("{site}{name}")))
         });
         links.collect()
-    }
-
-    /// The complete items of the issue chooser's `contact_links`.
-    pub fn contact_links(&self, repo: RepoId) -> Vec<ContactLink> {
-        let link = |item: &Node| {
-            let member = |key| text(item.get(key)?);
-            Some(ContactLink {
-                name: member("name")?,
-                about: member("about")?,
-                url: member("url")?,
-            })
-        };
-        let links = self.chooser_setting(repo, "contact_links");
-        links.iter().flat_map(Node::items).filter_map(link).collect()
-    }
-
-    /// Whether the issue chooser offers an issue without a template.
-    pub fn offers_blank_issues(&self, repo: RepoId) -> bool {
-        let setting = self.chooser_setting(repo, "blank_issues_enabled");
-        setting.and_then(|it| it.scalar()?.value().as_bool()).unwrap_or(true)
-    }
-
-    fn chooser_setting(&self, repo: RepoId, key: &str) -> Option<Node> {
-        let file = self
-            .with_defaults(repo)
-            .find_map(|repo| file_in(repo, ".github/ISSUE_TEMPLATE", "config"));
-        file?.yaml()?.get(key).cloned()
     }
 
     fn with_defaults(&self, repo: RepoId) -> impl Iterator<Item = &Repo> {

@@ -1,7 +1,9 @@
 //! What is worked out from a repository's files and history.
 
 use serde::{Deserialize, Serialize};
-use soundstage_world::{Direction, Event, EventKind, RefUpdate, Sha, World, branch_ref};
+use soundstage_world::{
+    Direction, Event, EventKind, IssueEvent, RefUpdate, Sha, World, branch_ref,
+};
 
 use crate::api::{Answer, ApiError, Call, Reply, Route, route};
 use crate::json::{Json, object};

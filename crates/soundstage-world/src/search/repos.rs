@@ -55,7 +55,13 @@ impl Searchable for Repo {
             ("topics", _) => asked.count(|it: &Self| it.topics.len()),
             ("is", "sponsorable") | ("has", "funding-file") => Err(asked.lacking()),
             ("fork" | "is", _) => Err(asked.invalid()),
-            ("language" | "license" | "size", _) => Err(asked.lacking()),
+            ("language", _) => {
+                test(move |it: &Self| it.insight().language().is_some_and(|it| asked.is(it.name)))
+            }
+            ("license", _) => {
+                test(move |it: &Self| it.insight().license.is_some_and(|it| asked.is(&it.key)))
+            }
+            ("size", _) => asked.count(|it: &Self| it.insight().kilobytes as usize),
             _ => Ok(None),
         }
     }

@@ -82,6 +82,8 @@ fn check_points_at_each_mistake() {
         (json!({"branches": {"main/x": {}}}), "branches main/x"),
         (json!({"collaborators": {"nobody": "read"}}), "collaborators nobody"),
         (json!({"labels": [" "]}), "labels"),
+        (json!({"topics": ["no spaces"]}), "topics"),
+        (json!({"fork_of": "acme/app"}), "fork_of"),
         (json!({"issues": [{"title": " "}]}), "issues 0 title"),
         (json!({"issues": [{"title": "T", "times": 0}]}), "issues 0 times"),
         (

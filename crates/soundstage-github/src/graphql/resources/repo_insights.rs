@@ -43,15 +43,6 @@ pub(super) fn register(r: &mut Registry) {
                     document(f, file, [("key", key.into()), ("name", name.into())])
                 }))
             }),
-            ("contactLinks", |it, f| {
-                Ok(Output::list(f.world.contact_links(it.id).into_iter().map(|link| {
-                    Output::record([
-                        ("name", link.name.into()),
-                        ("about", link.about.into()),
-                        ("url", link.url.into()),
-                    ])
-                })))
-            }),
             ("contributingGuidelines", |it, f| {
                 ok(f.world.community_file(it.id, "contributing").map(|file| document(f, file, [])))
             }),
@@ -72,7 +63,6 @@ pub(super) fn register(r: &mut Registry) {
                     ])
                 })))
             }),
-            ("isBlankIssuesEnabled", |it, f| ok(f.world.offers_blank_issues(it.id))),
             ("isSecurityPolicyEnabled", |it, f| {
                 ok(f.world.community_file(it.id, "security").is_some())
             }),
