@@ -8,6 +8,7 @@ mod audit;
 mod caller;
 mod control;
 mod dispatch;
+mod event_kinds;
 mod git;
 mod graphql;
 #[doc(hidden)]

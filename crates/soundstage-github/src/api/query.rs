@@ -18,6 +18,12 @@ impl Query {
         Query(form_urlencoded::parse(text.as_bytes()).into_owned().collect())
     }
 
+    /// What follows the path in a URL with this query.
+    pub(crate) fn suffix(&self) -> String {
+        let query = form_urlencoded::Serializer::new(String::new()).extend_pairs(&self.0).finish();
+        if query.is_empty() { query } else { format!("?{query}") }
+    }
+
     /// The last value given; an empty one counts as none.
     pub(crate) fn get(&self, name: &str) -> Option<&str> {
         let (_, value) = self.0.iter().rfind(|(key, _)| key == name)?;

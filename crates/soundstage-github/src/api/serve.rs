@@ -168,7 +168,11 @@ impl<'a> ApiRequest<'a> {
                 meter: &state.meter,
                 media: Media::accepted(&self.head.headers),
             };
-            contain(|| handler(&mut state.world.lock(), &call))?
+            contain(|| {
+                let mut world = state.world.lock();
+                crate::rest::follow_transfer(&world, &call)
+                    .map_or_else(|| handler(&mut world, &call), Ok)
+            })?
         });
 
         let id = operation.map(|operation| operation.id);

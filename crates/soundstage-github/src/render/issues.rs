@@ -37,6 +37,8 @@ impl View<'_> {
                 "merged_at": pull.merge.map(|merge| merge.at),
             };
             json = object! { ..json, "draft": pull.draft, "pull_request": links };
+        } else {
+            json = self.with_relations(json, issue);
         }
         self.with_conversation(json, issue)
     }
@@ -51,11 +53,11 @@ impl View<'_> {
             "author_association": self.world.association(&self.world[issue.repo], issue.author).name(),
             "labels": self.labels_on(issue),
             "state": issue.state,
-            "locked": false,
-            "active_lock_reason": NULL,
+            "locked": issue.lock.is_some(),
+            "active_lock_reason": issue.lock.and_then(|lock| lock.reason),
             "assignee": self.optional_user(issue.assignees.first().copied()),
             "assignees": self.users(&issue.assignees),
-            "milestone": NULL,
+            "milestone": Json::nullable(issue.milestone.map(|id| self.milestone(&self.world[id]))),
             "created_at": issue.created_at,
             "updated_at": issue.updated_at,
             "closed_at": issue.closed_at,
@@ -85,6 +87,8 @@ impl View<'_> {
             "updated_at": comment.updated_at,
             "author_association": self.world.association(&self.world[issue.repo], comment.author).name(),
             "reactions": self.reaction_rollup(Reactable::Comment(comment.id), &url),
+            "pin": Json::nullable(comment.pin.map(|pin| object! { "pinned_at": pin.at, "pinned_by": self.user(pin.by) })),
+            "minimized": Json::nullable(comment.hidden.map(|reason| object! { "reason": reason.name() })),
             "performed_via_github_app": NULL,
         }
     }

@@ -8,13 +8,16 @@ mod contents;
 mod issues;
 mod markdown;
 pub(crate) mod protection;
+mod planning;
 mod pulls;
 mod reactions;
 mod repos;
 mod reviews;
 mod rulesets;
 mod teams;
+mod timeline;
 mod view;
 
 pub(crate) use repos::SECURITY_AND_ANALYSIS;
+pub(crate) use timeline::{entry_name, is_issue_event};
 pub(crate) use view::View;

@@ -8,6 +8,11 @@ use crate::node_id::node_id;
 
 impl View<'_> {
     pub(crate) fn review(self, review: &Review) -> Json {
+        self.review_in_state(review, review.state.name())
+    }
+
+    /// For timelines, which spell the state in lower case.
+    pub(super) fn review_in_state(self, review: &Review, state: &str) -> Json {
         let pull = &self.world[review.pull];
         let (pull_url, page) = self.pull_urls(pull);
         let page = format!("{page}#pullrequestreview-{}", review.id);
@@ -15,7 +20,7 @@ impl View<'_> {
             ..self.written_by(review.author, pull, &review.body),
             "id": review.id,
             "node_id": node_id("PRR", review.id),
-            "state": review.state.name(),
+            "state": state,
             "commit_id": review.commit.to_string(),
             "html_url": page,
             "pull_request_url": pull_url,

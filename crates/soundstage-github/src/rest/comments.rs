@@ -11,6 +11,8 @@ pub(super) const ROUTES: &[Route] = &[
     route("issues/create-comment", create),
     route("issues/update-comment", update),
     route("issues/delete-comment", delete),
+    route("issues/pin-comment", pin),
+    route("issues/unpin-comment", unpin),
 ];
 
 fn list(world: &mut World, call: &Call) -> Answer {
@@ -58,6 +60,20 @@ fn update(world: &mut World, call: &Call) -> Answer {
 fn delete(world: &mut World, call: &Call) -> Answer {
     world.delete_comment(call.actor, call.repo(world)?, call.id("comment_id")?)?;
     Ok(Reply::no_content())
+}
+
+fn pin(world: &mut World, call: &Call) -> Answer {
+    set_pinned(world, call, true)?;
+    get(world, call)
+}
+
+fn unpin(world: &mut World, call: &Call) -> Answer {
+    set_pinned(world, call, false).map(|()| Reply::no_content())
+}
+
+fn set_pinned(world: &mut World, call: &Call, pinned: bool) -> Result<(), ApiError> {
+    let id = world.comment(call.actor, call.repo(world)?, call.id("comment_id")?)?.id;
+    Ok(world.set_comment_pinned(call.actor, id, pinned)?)
 }
 
 fn is_recent(call: &Call) -> Result<impl Fn(&&Comment) -> bool, ApiError> {

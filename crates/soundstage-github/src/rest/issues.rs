@@ -1,54 +1,27 @@
 //! Issues.
 
+use http::StatusCode;
+use serde_json::Value;
 use soundstage_world::{
-    AssigneeFilter, Direction, IssueFilter, IssueSort, IssueUpdate, NewIssue, State, World,
+    Error, FieldCode, Issue, IssueId, IssueUpdate, Lock, NewIssue, State, World,
 };
 
 use crate::api::{Answer, ApiError, Call, Reply, Route, route};
+use crate::json::object;
 
 pub(super) const ROUTES: &[Route] = &[
-    route("issues/list-for-repo", list),
     route("issues/get", get),
     route("issues/create", create),
     route("issues/update", update),
+    route("issues/lock", lock),
+    route("issues/unlock", unlock),
 ];
 
 /// Members that GitHub takes and the world does not keep.
-const UNSUPPORTED: &[&str] =
-    &["duplicate_issue_id", "issue_field_values", "milestone", "parent_issue_id", "type"];
-
-fn list(world: &mut World, call: &Call) -> Answer {
-    let repo = call.repo(world)?;
-    let filter = IssueFilter {
-        kind: None,
-        state: state_filter(call)?,
-        labels: call.query.list("labels").into_iter().map(str::to_owned).collect(),
-        assignee: call
-            .query
-            .get("assignee")
-            .map(|login| assignee_filter(world, login))
-            .transpose()?,
-        creator: call.query.text("creator"),
-        mentioned: call.query.text("mentioned"),
-        since: call.query.time("since")?,
-        sort: call.query.choice_or("sort", IssueSort::Created),
-        direction: call.query.choice_or("direction", Direction::Desc),
-        ..IssueFilter::default()
-    };
-    let mut issues = world.issues(call.actor, repo, &filter)?;
-    // No issue has a milestone, a type or a field value.
-    if ["milestone", "type", "issue_field_values"]
-        .iter()
-        .any(|name| call.query.get(name).is_some_and(|it| it != "none"))
-    {
-        issues = Box::new(std::iter::empty());
-    }
-    Ok(call.page(issues).list(|issue| call.view(world).issue(issue)))
-}
+const UNSUPPORTED: &[&str] = &["issue_field_values"];
 
 fn get(world: &mut World, call: &Call) -> Answer {
-    let issue = world.issue(call.actor, call.repo(world)?, call.number("issue_number")?)?;
-    Ok(Reply::ok(call.view(world).issue(issue)))
+    Ok(Reply::ok(call.view(world).issue(in_path(world, call)?)))
 }
 
 fn create(world: &mut World, call: &Call) -> Answer {
@@ -59,7 +32,10 @@ fn create(world: &mut World, call: &Call) -> Answer {
         body: call.body.optional("body")?,
         labels: call.body.names("labels", "name")?.unwrap_or_default(),
         assignees: assignees(call)?.unwrap_or_default(),
-        ..NewIssue::default()
+        milestone: milestone(call)?.flatten(),
+        issue_type: call.body.optional("type")?,
+        parent: call.body.optional("parent_issue_id")?.map(IssueId),
+        template: None,
     };
     let issue = world.create_issue(call.actor, repo, new)?;
     Ok(Reply::created(call.view(world).issue(&world[issue])))
@@ -68,6 +44,9 @@ fn create(world: &mut World, call: &Call) -> Answer {
 fn update(world: &mut World, call: &Call) -> Answer {
     let repo = call.repo(world)?;
     call.body.unsupported(UNSUPPORTED)?;
+    if call.body.json["type"].is_object() {
+        return Err(ApiError::unimplemented("an object as `type`"));
+    }
     let update = IssueUpdate {
         title: call.body.text_or_number("title")?,
         body: call.body.clearable("body")?,
@@ -75,13 +54,45 @@ fn update(world: &mut World, call: &Call) -> Answer {
         state_reason: call.body.optional("state_reason")?,
         labels: call.body.names("labels", "name")?,
         assignees: assignees(call)?,
-        ..IssueUpdate::default()
+        milestone: milestone(call)?,
+        issue_type: call.body.nullable("type")?,
+        duplicate_of: call.body.optional("duplicate_issue_id")?.map(IssueId),
     };
     let issue = world.update_issue(call.actor, repo, call.number("issue_number")?, update)?;
     Ok(Reply::ok(call.view(world).issue(&world[issue])))
 }
 
-/// The `state` of a list of issues or pull requests: open by default, and none for `all`.
+fn lock(world: &mut World, call: &Call) -> Answer {
+    let lock = Lock { reason: call.body.optional("lock_reason")? };
+    world.set_lock(call.actor, in_path(world, call)?.id, Some(lock))?;
+    Ok(Reply::no_content())
+}
+
+fn unlock(world: &mut World, call: &Call) -> Answer {
+    world.set_lock(call.actor, in_path(world, call)?.id, None)?;
+    Ok(Reply::no_content())
+}
+
+/// The issue or pull request that the path names.
+pub(super) fn in_path<'a>(world: &'a World, call: &Call) -> Result<&'a Issue, ApiError> {
+    Ok(world.issue(call.actor, call.repo(world)?, call.number("issue_number")?)?)
+}
+
+/// The 301 for a call whose path names an issue that was transferred.
+pub(crate) fn follow_transfer(world: &World, call: &Call) -> Option<Reply> {
+    let number = call.optional_param("issue_number")?.parse().ok()?;
+    let issue = world.transferred_issue(call.actor, call.repo(world).ok()?, number)?;
+    let (_, rest) = call.path.rsplit_once(&format!("/issues/{number}"))?;
+    let url = call.view(world).issue_urls(issue).0 + rest + &call.query.suffix();
+    let body = object! {
+        "message": "Moved Permanently",
+        "url": url,
+        "documentation_url": "https://docs.github.com/rest/guides/best-practices-for-using-the-rest-api#follow-redirects",
+    };
+    Some(Reply::json(StatusCode::MOVED_PERMANENTLY, body).with_header("location", &url))
+}
+
+/// The `state` of a list of issues, pull requests or milestones: open by default, and none for `all`.
 pub(super) fn state_filter(call: &Call) -> Result<Option<State>, ApiError> {
     match call.query.get("state") {
         Some("all") => Ok(None),
@@ -89,13 +100,14 @@ pub(super) fn state_filter(call: &Call) -> Result<Option<State>, ApiError> {
     }
 }
 
-fn assignee_filter(world: &World, login: &str) -> Result<AssigneeFilter, ApiError> {
-    match login {
-        "none" => Ok(AssigneeFilter::None),
-        "*" => Ok(AssigneeFilter::Any),
-        _ if world.account(login).is_ok() => Ok(AssigneeFilter::Login(login.to_owned())),
-        _ => Err(ApiError::invalid("assignee", login)),
-    }
+/// A milestone's number, which may be given as text. Null and empty text mean no milestone.
+fn milestone(call: &Call) -> Result<Option<Option<u64>>, ApiError> {
+    let number = |given: Value| {
+        let number = given.as_u64().or_else(|| given.as_str()?.parse().ok());
+        number.ok_or_else(|| Error::field("Issue", "milestone", FieldCode::Invalid))
+    };
+    let given = call.body.nullable::<Value>("milestone")?;
+    Ok(given.map(|given| given.filter(|it| it != "").map(number).transpose()).transpose()?)
 }
 
 /// From `assignees`, or else the older `assignee`.

@@ -13,12 +13,16 @@ mod commits;
 mod contents;
 mod deploy_keys;
 mod forks;
+mod issue_lists;
+mod issue_relations;
+mod issue_types;
 mod issues;
 mod labels;
 mod markdown;
 mod licenses;
 mod merges;
 mod meta;
+mod milestones;
 mod orgs;
 mod protection;
 mod pulls;
@@ -36,7 +40,10 @@ mod rulesets;
 mod search;
 mod statuses;
 mod stars;
+mod timeline;
 mod users;
+
+pub(crate) use issues::follow_transfer;
 
 pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     assignees::ROUTES,
@@ -49,12 +56,16 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     contents::ROUTES,
     deploy_keys::ROUTES,
     forks::ROUTES,
+    issue_lists::ROUTES,
+    issue_relations::ROUTES,
+    issue_types::ROUTES,
     issues::ROUTES,
     labels::ROUTES,
     markdown::ROUTES,
     licenses::ROUTES,
     merges::ROUTES,
     meta::ROUTES,
+    milestones::ROUTES,
     orgs::ROUTES,
     protection::ROUTES,
     pulls::ROUTES,
@@ -72,5 +83,6 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     search::ROUTES,
     statuses::ROUTES,
     stars::ROUTES,
+    timeline::ROUTES,
     users::ROUTES,
 ];

@@ -70,7 +70,8 @@ pub enum Demand<T> {
 }
 
 impl<T> Demand<T> {
-    fn accepts<V>(&self, value: Option<V>, is: impl Fn(V, &T) -> bool) -> bool {
+    /// Whether `value` meets it, where `is` tells whether a value is the one that is wanted.
+    pub fn accepts<V>(&self, value: Option<V>, is: impl Fn(V, &T) -> bool) -> bool {
         match self {
             Self::None => value.is_none(),
             Self::Any => value.is_some(),

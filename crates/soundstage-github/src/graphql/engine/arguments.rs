@@ -33,6 +33,11 @@ impl<'a> Arg<'a> {
         Self::new(self.value.and_then(|value| value.get(name)), self.reads)
     }
 
+    /// Whether it was given at all, if only as null.
+    pub(crate) fn is_given(self) -> bool {
+        self.value.is_some()
+    }
+
     /// A string, an id or an enum's value.
     pub(crate) fn str(self) -> Option<&'a str> {
         self.value?.as_str()

@@ -125,7 +125,9 @@ impl<'a> Execution<'a> {
         }
         let field = self.prepare(on, group)?;
         let output = match object {
-            Output::Object(object) => self.context.registry.resolve(&**object, &field)?,
+            Output::Object(object) | Output::Viewed(_, object) => {
+                self.context.registry.resolve(&**object, &field)?
+            }
             Output::Record(fields) => {
                 let found = fields.iter().find(|(name, _)| *name == field.name());
                 found.ok_or_else(|| field.unimplemented())?.1.clone()
@@ -232,6 +234,7 @@ impl<'a> Execution<'a> {
             Output::Object(it) => {
                 self.object(output, it.type_name(self.world), &selection_sets(group))
             }
+            Output::Viewed(on, _) => self.object(output, on, &selection_sets(group)),
             Output::Record(_) => self.object(output, ty.inner_named_type(), &selection_sets(group)),
         };
         value.or_else(|Propagated| self.null(ty))

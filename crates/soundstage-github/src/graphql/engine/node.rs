@@ -31,10 +31,7 @@ impl Registry {
             let find =
                 |key: &str, field: &Field| Some(Rc::new(T::find(key, field)?) as Rc<dyn Object>);
             self.nodes.push(NodeType { type_name, prefix, find });
-            self.fields::<T>(
-                &[type_name],
-                &[("id", |node, field| field.id(&node.key(field.world)))],
-            );
+            self.fields::<T>(&[type_name], &[("id", |node, field| field.id(node))]);
         }
     }
 }
@@ -68,9 +65,10 @@ impl Field<'_> {
         )
     }
 
-    fn id(&self, key: &str) -> Resolved {
-        let kind = self.registry.nodes.iter().find(|kind| kind.type_name == self.parent);
-        ok(kind.map(|kind| node_id(kind.prefix, key)))
+    fn id(&self, node: &impl Node) -> Resolved {
+        let type_name = node.type_name(self.world);
+        let kind = self.registry.nodes.iter().find(|kind| kind.type_name == type_name);
+        ok(kind.map(|kind| node_id(kind.prefix, node.key(self.world))))
     }
 
     fn find_node(&self, id: Arg) -> Result<Rc<dyn Object>, Error> {

@@ -25,6 +25,8 @@ pub(crate) enum Output {
     Leaf(Value),
     List(Vec<Output>),
     Object(Rc<dyn Object>),
+    /// An object shown as another type that it has the fields of, such as a pull request as an `Issue`.
+    Viewed(&'static str, Rc<dyn Object>),
     /// An object whose fields are all at hand. Its type is the one that the schema gives the field.
     Record(Vec<(&'static str, Output)>),
     /// An item that failed, in a list whose other items stand.

@@ -4,10 +4,8 @@
 
 use crate::graphql::engine::{Field, Output, Registry, Resolved, ok};
 
-const ISSUE: &[&str] = &["Issue"];
 const PULL: &[&str] = &["PullRequest"];
 const ISSUE_OR_PULL: &[&str] = &["Issue", "PullRequest"];
-const COMMENT: &[&str] = &["IssueComment"];
 const TEXTS: &[&str] = &["Issue", "IssueComment", "PullRequest"];
 const REVIEW_TEXTS: &[&str] = &["PullRequestReview", "PullRequestReviewComment"];
 const REPO: &[&str] = &["Repository"];
@@ -33,28 +31,12 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(REPO, &["latestRelease", "release"], null);
     r.uniform(REPO, &["releases"], empty);
 
-    // Milestones.
-    r.uniform(&["Issue", "PullRequest", "Repository"], &["milestone"], null);
-    r.uniform(REPO, &["milestones"], empty);
-
     // Projects.
     r.uniform(ISSUE_OR_PULL, &["projectItems"], empty);
     r.uniform(&["Organization", "Repository", "User"], &["projectsV2"], empty);
 
-    // Locking, pinning, hiding and replying by email.
-    r.uniform(ISSUE_OR_PULL, &["locked"], no);
-    r.uniform(ISSUE_OR_PULL, &["activeLockReason"], null);
-    r.uniform(ISSUE, &["isPinned"], no);
-    r.uniform(COMMENT, &["isMinimized"], no);
-    r.uniform(COMMENT, &["minimizedReason"], null);
+    // Replying by email.
     r.uniform(TEXTS, &["createdViaEmail"], no);
-
-    // Issue types, sub-issues and dependencies.
-    r.uniform(ISSUE, &["issueType", "parent"], null);
-    r.uniform(ISSUE, &["subIssues", "blockedBy", "blocking"], empty);
-    r.uniform(ISSUE, &["subIssuesSummary"], |_| {
-        Ok(Output::record(["total", "completed", "percentCompleted"].map(|name| (name, 0.into()))))
-    });
 
     // Workflows.
     r.uniform(&["CheckSuite"], &["workflowRun"], null);

@@ -1,5 +1,7 @@
 //! Comments on issues and pull requests.
 
+use std::rc::Rc;
+
 use soundstage_world::{Comment, CommentId, Issue, IssueId, World};
 
 use super::interfaces::{self, Authored, Page, Text, row_node};
@@ -42,10 +44,7 @@ pub(super) fn register(r: &mut Registry) {
         &[
             ("databaseId", |it, _| ok(it.id.0)),
             ("fullDatabaseId", |it, _| ok(it.id.to_string())),
-            // A pull request cannot be shown as an `Issue`.
-            ("issue", |it, f| {
-                if f.world[it.issue].pull.is_none() { ok(it.issue) } else { Err(f.unimplemented()) }
-            }),
+            ("issue", |it, _| Ok(Output::Viewed("Issue", Rc::new(it.issue)))),
             ("pullRequest", |it, f| ok(f.world[it.issue].pull.map(|_| it.issue))),
             ("viewerCanDelete", |it, f| ok(f.world.may_change_comment(f.actor, it))),
             ("viewerCanUpdate", |it, f| ok(f.world.may_change_comment(f.actor, it))),

@@ -4,7 +4,8 @@ use std::ops::Index;
 
 use soundstage_world::{AccountId, Edit, Id, Prose, RepoId, Timestamp, World, markdown_text};
 
-use crate::graphql::engine::{Arg, Object, Registry, ok};
+use crate::graphql::engine::{Arg, Edge, Field, Object, Output, Rank, Registry, Resolved, ok};
+use crate::node_id::node_id;
 use crate::urls::WEB;
 
 /// Makes an id of the world an [`Object`] and a node: `row_node!(LabelId, "Label", World::label_by_id)`.
@@ -114,6 +115,31 @@ pub(super) fn comment<I: Id<Row: Authored> + Object>(
             ("viewerDidAuthor", |it, f| ok(f.actor.account == Some(it.text(f.world).author))),
         ],
     );
+    registry.fields::<I>(
+        types,
+        &[("userContentEdits", |id, f| versions(id.get(), &f.world[*id].text(f.world), f))],
+    );
+}
+
+/// Each version of an edited text, newest first. What GitHub calls the `diff` is the whole version.
+fn versions(id: u64, text: &Text, f: &Field) -> Resolved {
+    let first = text.edits.first().map(|_| (text.author, text.created_at));
+    let made = first.into_iter().chain(text.edits.iter().map(|edit| (edit.editor, edit.at)));
+    let bodies = text.edits.iter().map(|edit| edit.previous.as_str()).chain([text.body]);
+    let edges = (0..).zip(made.zip(bodies)).map(|(place, ((editor, at), body))| {
+        let mut version = Output::record([
+            ("id", node_id("UCE", format_args!("{id}:{place}")).into()),
+            ("diff", body.into()),
+            ("editor", editor.into()),
+            ("deletedAt", Output::NULL),
+            ("deletedBy", Output::NULL),
+        ]);
+        for time in ["createdAt", "editedAt", "updatedAt"] {
+            version = version.with(time, at);
+        }
+        Edge::new(Rank::id(place), version)
+    });
+    f.page(edges.collect(), true)
 }
 
 /// Whether `text` matches a `query` argument, which is a part of it in any case.

@@ -1,11 +1,12 @@
 //! The `issues` and `pullRequests` connections, wherever they hang.
 
 use soundstage_world::{
-    AccountId, AssigneeFilter, Issue, IssueFilter, IssueKind, LabelId, Pull, PullFilter, RepoId,
+    AccountId, AssigneeFilter, Demand, Issue, IssueFilter, IssueKind, LabelId, Pull, PullFilter,
+    RepoId,
 };
 
-use super::issues;
 use super::repos::REPOSITORY;
+use super::{issues, milestones};
 use crate::graphql::engine::{Edge, Field, Rank, Registry, Resolved};
 
 pub(super) fn register(r: &mut Registry) {
@@ -53,14 +54,16 @@ pub(super) fn readable(f: &Field, kind: IssueKind) -> Vec<RepoId> {
 }
 
 /// The issues of `repos` that `belongs` accepts, filtered and ordered by the field's arguments.
-fn issues(f: &Field, repos: &[RepoId], belongs: &dyn Fn(&Issue) -> bool) -> Resolved {
+pub(super) fn issues(f: &Field, repos: &[RepoId], belongs: &dyn Fn(&Issue) -> bool) -> Resolved {
     let by = f.arg("filterBy");
     let filter = IssueFilter {
         kind: Some(IssueKind::Issue),
-        assignee: by.get("assignee").str().map(|login| match login {
-            "*" => AssigneeFilter::Any,
-            login => AssigneeFilter::Login(login.into()),
+        assignee: milestones::demand(by.get("assignee")).map(|demand| match demand {
+            Demand::None => AssigneeFilter::None,
+            Demand::Any => AssigneeFilter::Any,
+            Demand::Is(login) => AssigneeFilter::Login(login),
         }),
+        issue_type: milestones::demand(by.get("type")),
         creator: by.get("createdBy").string(),
         mentioned: by.get("mentioned").string(),
         since: by.get("since").time(),
@@ -72,7 +75,12 @@ fn issues(f: &Field, repos: &[RepoId], belongs: &dyn Fn(&Issue) -> bool) -> Reso
     for repo in repos {
         found.extend(f.world.issues(f.actor, *repo, &filter)?.filter(|issue| belongs(issue)));
     }
-    found.retain(|issue| passes(f, issue, states.as_deref(), labels.as_deref()));
+    let [id, number] =
+        ["milestone", "milestoneNumber"].map(|name| milestones::demand(by.get(name)));
+    found.retain(|issue| {
+        passes(f, issue, states.as_deref(), labels.as_deref())
+            && milestones::passes(f, issue, id.as_ref(), number.as_ref())
+    });
     ordered(f, found)
 }
 

@@ -76,8 +76,10 @@ pub(super) fn register(r: &mut Registry) {
             ("fullDatabaseId", |it, _| ok(database_id(it).to_string())),
             ("number", |it, _| ok(it.number)),
             ("participants", participants),
-            ("state", |it, f| ok(state(it, f.world))),
             ("title", |it, _| ok(&it.title)),
+            ("titleHTML", |it, _| {
+                ok(it.title.replace('&', "&amp;").replace('<', "&lt;").replace('>', "&gt;"))
+            }),
             ("viewerCanAssign", |it, f| ok(may_triage(it, f))),
             ("viewerCanClose", |it, f| {
                 ok(f.world.may_update_issue(f.actor, it, &set_state(State::Closed)))
@@ -93,9 +95,19 @@ pub(super) fn register(r: &mut Registry) {
             }),
         ],
     );
+    r.rows::<IssueId>(&["PullRequest"], &[("state", |it, f| ok(state(it, f.world)))]);
     r.rows::<IssueId>(
         &["Issue"],
-        &[("closedByPullRequestsReferences", closing_pulls), ("stateReason", state_reason)],
+        &[
+            ("closedByPullRequestsReferences", closing_pulls),
+            ("state", |it, _| ok(if it.is_open() { "OPEN" } else { "CLOSED" })),
+            ("stateReason", state_reason),
+            ("viewerCanDelete", |it, f| {
+                ok(f.world.authorize_issue(f.actor, it.id, Role::Admin).is_ok())
+            }),
+            ("viewerCanSetMilestone", |it, f| ok(may_triage(it, f))),
+            ("viewerCanType", |it, f| ok(may_triage(it, f))),
+        ],
     );
 }
 
@@ -125,7 +137,7 @@ fn numbered(repo: &Repo, f: &Field, noun: &str, fits: fn(&Issue) -> bool) -> Res
     let number = f.arg("number").int().unwrap_or_default();
     match f.world.issue(f.actor, repo.id, number.try_into().unwrap_or_default()) {
         Ok(issue) if fits(issue) => ok(issue.id),
-        Err(refusal) if refusal.status() != 404 => Err(refusal.into()),
+        Err(refusal) if !matches!(refusal.status(), 404 | 410) => Err(refusal.into()),
         _ => Err(Error::unresolved(format_args!("{noun} with the number of {number}"))),
     }
 }
@@ -133,12 +145,17 @@ fn numbered(repo: &Repo, f: &Field, noun: &str, fits: fn(&Issue) -> bool) -> Res
 fn state_reason(issue: &Issue, f: &Field) -> Resolved {
     // The argument dates from before DUPLICATE was generally available, and GitHub no longer heeds it.
     f.ignore_arguments();
-    ok(issue.state_reason.map(|reason| match reason {
+    ok(issue.state_reason.map(reason_name))
+}
+
+/// An `IssueStateReason`.
+pub(super) fn reason_name(reason: StateReason) -> &'static str {
+    match reason {
         StateReason::Completed => "COMPLETED",
         StateReason::NotPlanned => "NOT_PLANNED",
         StateReason::Duplicate => "DUPLICATE",
         StateReason::Reopened => "REOPENED",
-    }))
+    }
 }
 
 fn participants(issue: &Issue, f: &Field) -> Resolved {

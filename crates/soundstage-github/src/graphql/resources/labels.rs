@@ -1,6 +1,8 @@
 //! A repository's labels, and those on its issues and pull requests.
 
-use soundstage_world::{Issue, IssueId, Label, LabelFields, LabelId, ListChange, RepoId, World};
+use soundstage_world::{
+    Issue, IssueFilter, IssueId, Label, LabelFields, LabelId, ListChange, RepoId, State, World,
+};
 
 use super::interfaces::{self, Page, matches_query, row_node};
 use super::issues::ISSUE_OR_PULL;
@@ -87,11 +89,22 @@ pub(super) fn register(r: &mut Registry) {
     });
 }
 
-fn ordered(f: &Field, labels: Vec<&Label>) -> Resolved {
-    let rank: fn(&Label) -> Rank = match f.order() {
-        Some("NAME") => |label| Rank::text(label.name.to_lowercase(), label.id.0),
-        Some("ISSUE_COUNT") => return Err(f.unsupported("orderBy.field: ISSUE_COUNT")),
-        _ => |label| Rank::id(label.id.0),
+pub(super) fn ordered(f: &Field, labels: Vec<&Label>) -> Resolved {
+    let order = f.order();
+    let rank = |label: &Label| match order {
+        Some("NAME") => Rank::text(label.name.to_lowercase(), label.id.0),
+        Some("ISSUE_COUNT") => {
+            let filter = IssueFilter {
+                labels: vec![label.name.clone()],
+                state: Some(State::Open),
+                ..IssueFilter::default()
+            };
+            Rank::count(
+                f.world.issues(f.actor, label.repo, &filter).map_or(0, Iterator::count),
+                label.id.0,
+            )
+        }
+        _ => Rank::id(label.id.0),
     };
     f.ranked(labels.into_iter().map(|label| Edge::new(rank(label), label.id)))
 }

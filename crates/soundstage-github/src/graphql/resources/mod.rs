@@ -13,10 +13,16 @@ mod git_objects;
 mod interfaces;
 mod issue_lists;
 mod issue_mutations;
+mod issue_relations;
+mod issue_templates;
+mod issue_types;
 mod issues;
 mod labels;
 mod merging;
 mod protection;
+mod linked_branches;
+mod milestones;
+mod moderation;
 mod pull_mutations;
 mod pulls;
 mod reactions;
@@ -34,6 +40,7 @@ mod stars;
 mod teams;
 mod search;
 mod statuses;
+mod timeline;
 mod trees;
 
 pub(super) use root::Query;
@@ -50,10 +57,16 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     git_objects::register,
     issue_lists::register,
     issue_mutations::register,
+    issue_relations::register,
+    issue_templates::register,
+    issue_types::register,
     issues::register,
     labels::register,
     merging::register,
     protection::register,
+    linked_branches::register,
+    milestones::register,
+    moderation::register,
     pull_mutations::register,
     pulls::register,
     reactions::register,
@@ -71,5 +84,6 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     teams::register,
     search::register,
     statuses::register,
+    timeline::register,
     trees::register,
 ];

@@ -83,15 +83,16 @@ fn update(f: &Field) -> Planned {
     if let Some(base) = &update.base {
         f.audit("base", base.as_str());
     }
-    let (labels, assignees) = (labels::names(f, repo)?, assignees::logins(f, "assigneeIds")?);
+    let triage = IssueUpdate {
+        labels: labels::names(f, repo)?,
+        assignees: assignees::logins(f, "assigneeIds")?,
+        milestone: super::milestones::given(f, repo)?,
+        ..IssueUpdate::default()
+    };
     change(move |world, actor| {
+        world.check_issue_update(actor, repo, number, &triage)?;
         world.update_pull(actor, repo, number, update)?;
-        world.update_issue(
-            actor,
-            repo,
-            number,
-            IssueUpdate { labels, assignees, ..IssueUpdate::default() },
-        )?;
+        world.update_issue(actor, repo, number, triage)?;
         changed(id, actor)
     })
 }
