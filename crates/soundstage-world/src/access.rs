@@ -63,6 +63,8 @@ pub enum Permission {
     EmailAddresses,
     /// Whom a user follows.
     Followers,
+    /// The account's gists.
+    Gists,
     /// An organisation's issue types.
     IssueTypes,
     /// Issues, with their comments and labels.
@@ -94,6 +96,7 @@ impl Permission {
             Self::Contents => "contents",
             Self::EmailAddresses => "email_addresses",
             Self::Followers => "followers",
+            Self::Gists => "gists",
             Self::IssueTypes => "issue_types",
             Self::Issues => "issues",
             Self::Members => "members",

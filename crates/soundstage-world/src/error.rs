@@ -22,6 +22,9 @@ pub enum Error {
     /// An anonymous actor asked for something that needs an account.
     #[error("Requires authentication")]
     Unauthenticated,
+    /// A parameter names nothing, and GitHub answers 400.
+    #[error("{0}")]
+    BadRequest(String),
     /// The token is unknown.
     #[error("Bad credentials")]
     BadCredentials,
@@ -68,6 +71,7 @@ impl Error {
     /// The status with which GitHub's REST API answers.
     pub fn status(&self) -> u16 {
         match self {
+            Self::BadRequest(_) => 400,
             Self::Unauthenticated | Self::BadCredentials => 401,
             Self::NotFound | Self::Missing(_) | Self::NoSuchRef(_) | Self::Denied(Role::Write) => {
                 404

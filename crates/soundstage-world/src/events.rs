@@ -57,6 +57,10 @@ pub enum EventKind {
         /// Its role after.
         to: Option<Role>,
     },
+    /// A commit got a comment.
+    CommitCommented(crate::CommitCommentId),
+    /// Something happened to a release.
+    Release(crate::ReleaseId, crate::ReleaseEvent),
     /// A ref was made, moved or deleted, by any means.
     RefUpdated {
         /// The change.

@@ -61,6 +61,9 @@ pub enum RefRefusal {
     /// The name is a folder of this other ref's, or the other way round.
     #[error("Reference update failed")]
     Clash(String),
+    /// A gist's commit holds a folder.
+    #[error("Gist does not support directories.")]
+    GistFolder,
     /// The repository lacks the object.
     #[error("Object does not exist")]
     MissingObject,
@@ -201,7 +204,7 @@ impl World {
         let forced = is_forced(&self[repo].git, update);
         self.db.repos[repo].pushed_at = self.now();
         self.emit(actor, repo, EventKind::RefUpdated { update: update.clone(), forced })?;
-        let Some(branch) = update.branch() else { return Ok(()) };
+        let Some(branch) = update.branch() else { return self.follow_tag(actor, repo, update) };
         let Some(new) = update.new else { return self.follow_deleted_branch(actor, repo, branch) };
         if self[repo].head().is_none() {
             // The first branch that an empty repository receives becomes its default.

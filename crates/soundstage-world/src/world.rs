@@ -12,8 +12,10 @@ use crate::{AccountId, Error, Id, RepoId, Result, Seed, Tables, TokenId};
 pub struct World {
     pub(crate) db: Tables,
     pub(crate) clock: Clock,
-    /// Holds a bare repository for each repository id.
+    /// Holds a bare repository for each repository and gist, and a file for each asset and attachment.
     pub(crate) folder: PathBuf,
+    /// The key with which download links are signed.
+    pub(crate) link_secret: String,
     /// Accounts by lower-case login.
     pub(crate) logins: HashMap<String, AccountId>,
     /// Repositories by owner and lower-case name.
@@ -44,6 +46,8 @@ impl World {
         let folder = std::path::absolute(folder)?.join("repos");
         fs::create_dir(&folder)?;
         let mut world = Self { folder, seed: seed.clone(), ..Self::default() };
+        world.link_secret = crate::random_secret("")?;
+        world.plant_attachments()?;
         world.plant()?;
         Ok(world)
     }

@@ -16,7 +16,6 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("Expect", &["judge"]),
     ("Checks", &["judge"]),
     ("ScriptItem", &["tool"]),
-    ("Seed", &["attachments"]),
     ("AppSeed", &["events", "webhook", "token_lifetime", "assignable"]),
     ("RepoSeed", &["secrets", "workflows"]),
 ];

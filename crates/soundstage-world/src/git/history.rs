@@ -47,7 +47,7 @@ pub struct Identity {
 }
 
 impl Identity {
-    fn read(signature: &Signature<'_>) -> Self {
+    pub(super) fn read(signature: &Signature<'_>) -> Self {
         Self {
             name: String::from_utf8_lossy(signature.name_bytes()).into(),
             email: String::from_utf8_lossy(signature.email_bytes()).into(),

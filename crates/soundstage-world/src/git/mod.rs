@@ -3,10 +3,12 @@
 mod copy;
 mod diff;
 mod history;
+mod objects;
 mod storage;
 mod tree;
 
 pub use diff::*;
 pub use history::*;
+pub use objects::*;
 pub use storage::*;
 pub use tree::*;

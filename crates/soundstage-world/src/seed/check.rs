@@ -61,6 +61,9 @@ impl Seed {
             }
             checker.repo(name, repo);
         });
+        checker.each("attachments", &self.attachments, |checker, name, path| {
+            checker.attachment(name, path);
+        });
         checker.problems
     }
 }
@@ -114,6 +117,21 @@ impl Checker<'_> {
                 format!("`{login}` is not a valid login"),
                 "use up to 39 letters, digits and single hyphens",
             );
+        }
+    }
+
+    fn attachment(&mut self, name: &str, path: &Path) {
+        if name.contains(|it: char| it == '/' || it.is_control()) || !names::is_path(name) {
+            let title = format!("`{}` is not a file name", name.escape_debug());
+            self.report(title, "the key is the name in the URL, and the value is the file's path");
+        }
+        let path = self.base_folder.join(path);
+        // Opening a pipe would wait for its writer.
+        let opened = path.metadata().and_then(|it| it.is_file().then(|| File::open(&path)).transpose());
+        match opened {
+            Ok(Some(_)) => {}
+            Ok(None) => self.report(format!("`{}` is not a file", path.display()), ""),
+            Err(error) => self.report(format!("cannot read `{}`: {error}", path.display()), RELATIVE),
         }
     }
 

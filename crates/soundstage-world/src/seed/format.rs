@@ -1,7 +1,7 @@
 //! The seed's keys. Their doc comments are the descriptions in the JSON Schema.
 
+use std::path::{Path, PathBuf};
 use std::collections::BTreeMap;
-use std::path::Path;
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;
@@ -18,6 +18,8 @@ pub struct Seed {
     pub users: Vec<String>,
     /// Repositories by `OWNER/NAME`. An owner that is no user is an organisation, owned by the first user.
     pub repos: IndexMap<String, RepoSeed>,
+    /// Files by name. The Nth is served at `https://github.com/user-attachments/files/N/NAME`.
+    pub attachments: IndexMap<String, PathBuf>,
     /// GitHub Apps by name. Each is installed on every repository, and acts as `NAME[bot]`.
     pub apps: IndexMap<String, AppSeed>,
     /// Operations that may answer 501 without making the case an error, or `all`.
@@ -43,6 +45,7 @@ impl Seed {
 
     /// Makes every relative path start from `base_folder`, the folder of the file that held the seed.
     pub fn resolve_paths(&mut self, base_folder: &Path) {
+        self.attachments.values_mut().for_each(|path| *path = base_folder.join(&*path));
         for source in self.repos.values_mut().filter_map(|repo| repo.from.as_mut()) {
             let (SeedSource::Folder(path) | SeedSource::Git { path, .. }) = source;
             *path = base_folder.join(&*path);
