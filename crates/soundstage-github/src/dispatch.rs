@@ -12,14 +12,19 @@ use hyper::body::{Body as _, Incoming};
 use crate::api::ApiError;
 use crate::api::serve::ApiRequest;
 use crate::caller::Caller;
+use crate::links::MIRROR;
 use crate::net::body::{Body, whole};
 use crate::net::hosts::Site;
 use crate::net::listen::Door;
 use crate::state::State;
+use crate::web::Address;
 use crate::{git, web};
 
 /// The most that an API request may send, in bytes.
 const MAX_BODY: usize = 50 << 20;
+
+/// GitHub's limit on a release's asset, in bytes.
+const MAX_UPLOAD: usize = 2 << 30;
 
 pub(crate) async fn answer(
     state: Arc<State>,
@@ -45,25 +50,34 @@ async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Re
         return crate::control::serve(state, &request.into_parts().0);
     }
     let caller = Caller::identify(state, request.headers());
-    match site {
-        Site::Web | Site::Local if is_git(request.uri().path()) => {
-            git::serve(state, &caller, request).await
-        }
-        Site::Api | Site::Uploads | Site::Local => {
-            let scheme = if door.tls { "https" } else { "http" };
-            let origin = match (authority, site) {
-                (None, _) => format!("{scheme}://{}", door.address),
-                (Some(authority), Site::Local) => format!("{scheme}://{authority}"),
-                (Some(_), _) => format!("{scheme}://api.github.com"),
-            };
-            let (head, body) = request.into_parts();
-            let body = read(body).await;
-            ApiRequest::new(&head, &caller, site, origin).answer(state, body).map(whole)
-        }
-        Site::Web | Site::Codeload | Site::Gist | Site::Raw | Site::Objects | Site::GistRaw => {
-            web::serve(state, &caller, site, &request.into_parts().0)
-        }
+    let scheme = if door.tls { "https" } else { "http" };
+    let origin = match (authority, site) {
+        (None, _) => format!("{scheme}://{}", door.address),
+        (Some(authority), Site::Local) => format!("{scheme}://{authority}"),
+        (Some(_), _) => format!("{scheme}://api.github.com"),
+    };
+    let (head, body) = request.into_parts();
+    let path = head.uri.path();
+    if let Some((mirrored, path)) = mirrored(path).filter(|_| site == Site::Local) {
+        let address = Address { site: mirrored, path, local: Some(&origin) };
+        return web::serve(state, &caller, address, &head).await;
     }
+    if let Some(route) = git::Route::find(site, path) {
+        return git::serve(state, &caller, route, &head, body).await;
+    }
+    if !matches!(site, Site::Api | Site::Uploads | Site::Local) {
+        return web::serve(state, &caller, Address { site, path, local: None }, &head).await;
+    }
+    let is_upload = caller.login.is_some() && path.contains("/releases/") && path.ends_with("/assets");
+    let body = read(body, if is_upload { MAX_UPLOAD } else { MAX_BODY }).await;
+    ApiRequest::new(&head, &caller, site, origin).answer(state, body).map(whole)
+}
+
+/// The web host and the path on it that a path under [`MIRROR`] stands for.
+fn mirrored(path: &str) -> Option<(Site, &str)> {
+    let rest = path.strip_prefix(MIRROR)?;
+    let (host, path) = rest.split_at(rest.find('/')?);
+    Some((Site::of(host), path)).filter(|(site, _)| !matches!(site, Site::Api | Site::Uploads | Site::Local))
 }
 
 fn authority(request: &Request<Incoming>) -> Option<Authority> {
@@ -74,22 +88,17 @@ fn authority(request: &Request<Incoming>) -> Option<Authority> {
         .or_else(|| request.headers().get(HOST)?.as_bytes().try_into().ok())
 }
 
-/// Whether the path is `/OWNER/NAME` followed by one of the three that git's transport uses.
-fn is_git(path: &str) -> bool {
-    matches!(path.splitn(4, '/').nth(3), Some("info/refs" | "git-upload-pack" | "git-receive-pack"))
-}
-
-async fn read(body: Incoming) -> Result<Bytes, ApiError> {
+async fn read(body: Incoming, limit: usize) -> Result<Bytes, ApiError> {
     let too_large = || {
         ApiError::new(
             413,
-            format!("The request body is too large (maximum is {} MiB)", MAX_BODY >> 20),
+            format!("The request body is too large (maximum is {} MiB)", limit >> 20),
         )
     };
-    if body.size_hint().lower() > MAX_BODY as u64 {
+    if body.size_hint().lower() > limit as u64 {
         return Err(too_large());
     }
-    match Limited::new(body, MAX_BODY).collect().await {
+    match Limited::new(body, limit).collect().await {
         Ok(body) => Ok(body.to_bytes()),
         Err(error) if error.is::<LengthLimitError>() => Err(too_large()),
         Err(error) => {

@@ -82,6 +82,14 @@ impl Json {
         self.0.push(b'}');
     }
 
+    /// Adds a member whose key is a user's text.
+    pub(crate) fn insert_named(&mut self, key: &str, value: &Json) {
+        let quoted = serde_json::Value::from(key).to_string();
+        self.open_member(&quoted[1..quoted.len() - 1]);
+        value.write(&mut self.0);
+        self.0.push(b'}');
+    }
+
     /// Adds a member that GitHub leaves out, where it might have sent null.
     pub(crate) fn insert_some(&mut self, key: &'static str, value: Option<impl Member>) {
         if let Some(value) = value {

@@ -14,7 +14,9 @@ mod graphql;
 #[doc(hidden)]
 pub mod harness;
 mod json;
+mod links;
 mod local;
+mod mime;
 mod net;
 mod node_id;
 mod render;

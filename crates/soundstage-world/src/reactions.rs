@@ -12,8 +12,12 @@ use crate::{
 pub enum Reactable {
     /// A comment on an issue, or in a pull request's conversation.
     Comment(CommentId),
+    /// A comment on a commit.
+    CommitComment(crate::CommitCommentId),
     /// An issue or a pull request.
     Issue(IssueId),
+    /// A release.
+    Release(crate::ReleaseId),
     /// A review of a pull request.
     Review(crate::ReviewId),
     /// A comment on a pull request's diff.
@@ -98,7 +102,10 @@ impl From<&Issue> for Venue {
 impl World {
     /// Fails unless the actor can see the subject.
     fn venue(&self, actor: &Actor, subject: Reactable) -> Result<Venue> {
+        let contents = |repo| Venue { repo, permission: Permission::Contents, locked: false };
         Ok(match subject {
+            Reactable::CommitComment(id) => contents(self.commit_comment_by_id(actor, id)?.repo),
+            Reactable::Release(id) => contents(self.release_by_id(actor, id)?.repo),
             Reactable::Comment(id) => (&self[self.comment_by_id(actor, id)?.issue]).into(),
             Reactable::Issue(id) => self.issue_by_id(actor, id)?.into(),
             Reactable::Review(id) => (&self[self[self.review_by_id(actor, id)?.pull].issue]).into(),
@@ -143,6 +150,10 @@ impl World {
     /// Reacts to a thing. Doing so again gives the same reaction.
     pub fn react(&mut self, actor: &Actor, subject: Reactable, emoji: Emoji) -> Result<ReactionId> {
         let user = self.authorize_reaction(actor, subject)?;
+        let is_negative = matches!(emoji, Emoji::ThumbsDown | Emoji::Confused);
+        if is_negative && matches!(subject, Reactable::Release(_)) {
+            return Err(Error::field("Reaction", "content", crate::FieldCode::Invalid));
+        }
         if let Some(id) = self.own_reaction(actor, subject, emoji) {
             return Ok(id);
         }

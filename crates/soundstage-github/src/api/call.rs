@@ -18,6 +18,7 @@ pub(crate) struct Call<'a> {
     pub(crate) query: Query,
     pub(crate) body: &'a Input,
     pub(crate) media: Media,
+    pub(super) headers: &'a http::HeaderMap,
     pub(crate) meter: &'a Meter,
 }
 
@@ -33,6 +34,11 @@ impl Call<'_> {
     /// For a handler that serves several templates.
     pub(crate) fn optional_param(&self, name: &str) -> Option<&str> {
         self.params.iter().find(|(key, _)| *key == name).map(|(_, value)| value.as_str())
+    }
+
+    /// A header of the request, if it is text.
+    pub(crate) fn header(&self, name: &str) -> Option<&str> {
+        self.headers.get(name)?.to_str().ok()
     }
 
     /// A numeric parameter of the path. Anything else is not found.

@@ -40,6 +40,12 @@ impl ApiError {
         ApiError::malformed(&format!("\"{member}\" wasn't supplied."))
     }
 
+    /// A 422 for a parameter that must be a full SHA.
+    pub(crate) fn not_a_sha(name: &str) -> ApiError {
+        let rule = "must be exactly 40 characters and contain only [0-9a-f].";
+        ApiError::new(422, format!("The {name} parameter {rule}"))
+    }
+
     /// A 422 about the value of one parameter.
     pub(crate) fn invalid(field: &str, value: &str) -> ApiError {
         let errors = Some(json!([{"value": value, "field": field, "code": "invalid"}]));

@@ -11,17 +11,19 @@ use super::ApiError;
 pub(crate) struct Input {
     /// Null when the request had no body, or one that is not meant as JSON.
     pub(crate) json: Value,
+    /// A body that is not meant as JSON. The audit trail does not see it.
+    pub(crate) bytes: Bytes,
 }
 
 impl Input {
     /// Where an operation takes JSON, GitHub reads it whatever the `Content-Type` says.
     pub(crate) fn new(bytes: Bytes, is_json: bool) -> Result<Input, ApiError> {
         if !is_json || bytes.trim_ascii().is_empty() {
-            return Ok(Input::default());
+            return Ok(Input { bytes, ..Input::default() });
         }
         let json = serde_json::from_slice(&bytes)
             .map_err(|_| ApiError::new(400, "Problems parsing JSON"))?;
-        Ok(Input { json })
+        Ok(Input { json, ..Input::default() })
     }
 
     pub(crate) fn required<'a, T: Deserialize<'a>>(&'a self, name: &str) -> Result<T, ApiError> {
@@ -63,10 +65,7 @@ impl Input {
 
     /// A member that is a full SHA.
     pub(crate) fn sha(&self, name: &str) -> Result<Sha, ApiError> {
-        let complaint = || {
-            format!("The {name} parameter must be exactly 40 characters and contain only [0-9a-f].")
-        };
-        parse_sha(self.required(name)?).ok_or_else(|| ApiError::new(422, complaint()))
+        parse_sha(self.required(name)?).ok_or_else(|| ApiError::not_a_sha(name))
     }
 
     /// Text for which GitHub also takes a number.
@@ -80,7 +79,7 @@ impl Input {
     /// The objects of a list, each to be read as a body is. None when the member is absent or null.
     pub(crate) fn items(&self, name: &str) -> Result<Vec<Input>, ApiError> {
         let items: Vec<Value> = self.optional(name)?.unwrap_or_default();
-        Ok(items.into_iter().map(|json| Input { json }).collect())
+        Ok(items.into_iter().map(|json| Input { json, ..Input::default() }).collect())
     }
 
     /// A list of names, each given as text or as an object that has it under `key`. Null is the empty list.

@@ -32,6 +32,11 @@ impl Reply {
         Reply(Response::default()).with_status(StatusCode::NO_CONTENT)
     }
 
+    /// 302, to a download.
+    pub(crate) fn redirect(url: &str) -> Reply {
+        Reply(Response::default()).with_status(StatusCode::FOUND).with_header("location", url)
+    }
+
     /// 204 for yes and 404 for no, as GitHub answers questions.
     pub(crate) fn whether(yes: bool) -> Answer {
         if yes { Ok(Reply::no_content()) } else { Err(ApiError::not_found()) }

@@ -64,7 +64,12 @@ static ROOT: LazyLock<Node> = LazyLock::new(|| {
 
 /// None where GitHub has no such route.
 pub(crate) fn find(method: &str, path: &str) -> Option<Match> {
-    let method = if method == "HEAD" { "GET" } else { method };
+    let method = match method {
+        "HEAD" => "GET",
+        // GitHub takes POST for PATCH here, and gh relies on it.
+        "POST" if path.strip_prefix("/gists/").is_some_and(|id| !id.contains('/')) => "PATCH",
+        method => method,
+    };
     let mut segments: Vec<&str> = path.strip_prefix('/')?.split('/').collect();
     if segments.len() > MAX_SEGMENTS {
         return None;

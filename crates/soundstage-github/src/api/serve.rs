@@ -22,6 +22,9 @@ use crate::state::State;
 /// The one operation that GitHub serves on uploads.github.com. Its body is the file.
 const UPLOAD: &str = "repos/upload-release-asset";
 
+/// A POST that saves nothing.
+const NOTES: &str = "repos/generate-release-notes";
+
 /// Operations whose body is not JSON.
 const RAW_BODY: &[&str] = &[UPLOAD, "markdown/render-raw"];
 
@@ -167,6 +170,7 @@ impl<'a> ApiRequest<'a> {
                 body: &input,
                 meter: &state.meter,
                 media: Media::accepted(&self.head.headers),
+                headers: &self.head.headers,
             };
             contain(|| {
                 let mut world = state.world.lock();
@@ -182,7 +186,7 @@ impl<'a> ApiRequest<'a> {
         version::adapt_response(&self.head.headers, &mut reply.0);
         let facts = Facts {
             operation: id,
-            write: !self.head.method.is_safe() && !id.is_some_and(|id| id.starts_with("markdown/")),
+            write: !self.head.method.is_safe() && !id.is_some_and(|id| id.starts_with("markdown/") || id == NOTES),
             status: reply.0.status().as_u16(),
             body: input.json,
             unimplemented: unimplemented.into_iter().collect(),

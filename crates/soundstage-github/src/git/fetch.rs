@@ -13,7 +13,7 @@ use hyper::body::{Frame, Incoming};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt, Chain, ReadBuf};
 use tokio::process::{Child, ChildStdout, Command};
 
-use super::gate::{Admission, Refusal, decoded, is_gzip};
+use super::gate::{Admission, Refusal, Target, decoded, is_gzip};
 use super::{packet, program};
 use crate::net::body::Body;
 use crate::state::State;
@@ -26,7 +26,9 @@ pub(super) fn advertise(
     admission: &Admission,
     head: &Parts,
 ) -> Result<Body, Refusal> {
-    state.world.lock().refresh_merge_refs(admission.repo)?;
+    if let Target::Repo(repo) = admission.target {
+        state.world.lock().refresh_merge_refs(repo)?;
+    }
     let mut preamble = Vec::new();
     packet::write(&mut preamble, "# service=git-upload-pack\n");
     preamble.extend(packet::FLUSH);

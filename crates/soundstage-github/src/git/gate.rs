@@ -7,14 +7,15 @@ use std::sync::Arc;
 use flate2::read::GzDecoder;
 use http::header::{CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, WWW_AUTHENTICATE};
 use http::request::Parts;
-use http::{HeaderValue, Method, Request, Response, StatusCode};
+use http::{HeaderValue, Method, Response, StatusCode};
 use hyper::body::Incoming;
 use soundstage_core::audit::{AuditEntry, Via};
-use soundstage_world::{Actor, Error, Need, Permission, RepoId};
+use soundstage_world::{Actor, Error, GistId, Need, Permission, RepoId, World};
 
 use super::{fetch, push};
 use crate::caller::Caller;
 use crate::net::body::{Body, text};
+use crate::net::hosts::Site;
 use crate::state::State;
 
 #[derive(Clone, Copy, PartialEq, Eq)]
@@ -43,10 +44,16 @@ impl Service {
     }
 }
 
+#[derive(Clone, Copy)]
+pub(super) enum Target {
+    Repo(RepoId),
+    Gist(GistId),
+}
+
 /// A request's right to a repository.
 pub(super) struct Admission {
     pub(super) actor: Actor,
-    pub(super) repo: RepoId,
+    pub(super) target: Target,
     pub(super) folder: PathBuf,
 }
 
@@ -94,21 +101,43 @@ impl From<Error> for Refusal {
     }
 }
 
-/// Answers `/OWNER/NAME[.git]/{info/refs,git-upload-pack,git-receive-pack}`, and records the call.
+/// A path of git's transport.
+pub(crate) struct Route<'a> {
+    /// None for a gist.
+    owner: Option<&'a str>,
+    name: &'a str,
+    endpoint: &'a str,
+}
+
+impl Route<'_> {
+    /// Reads `/OWNER/NAME[.git]/ENDPOINT`, where a gist's owner may be left out.
+    pub(crate) fn find(site: Site, path: &str) -> Option<Route<'_>> {
+        let endpoints = ["info/refs", "git-upload-pack", "git-receive-pack"];
+        let split = |endpoint| Some((path.strip_suffix(endpoint)?.strip_suffix('/')?, endpoint));
+        let (repository, endpoint) = endpoints.into_iter().find_map(split)?;
+        let (owner, name) = match (site, &repository.split('/').collect::<Vec<_>>()[..]) {
+            (Site::Web | Site::Local, &["", owner, name]) => (Some(owner), name),
+            (Site::Gist, &["", name] | &["", _, name]) => (None, name),
+            _ => return None,
+        };
+        Some(Route { owner, name: name.strip_suffix(".git").unwrap_or(name), endpoint })
+    }
+}
+
+/// Answers a request of git's, and records the call.
 pub(crate) async fn serve(
     state: &Arc<State>,
     caller: &Caller,
-    request: Request<Incoming>,
+    Route { owner, name, endpoint }: Route<'_>,
+    head: &Parts,
+    body: Incoming,
 ) -> Response<Body> {
-    let (head, body) = request.into_parts();
-    let mut parts = head.uri.path().splitn(4, '/').skip(1);
-    let [owner, name, endpoint] = [(); 3].map(|()| parts.next().unwrap_or_default());
     let advertises = endpoint == "info/refs";
     let mut query = form_urlencoded::parse(head.uri.query().unwrap_or_default().as_bytes());
     let asked = query.find(|(key, _)| advertises && key == "service");
     let Some(service) = Service::named(asked.as_ref().map_or(endpoint, |(_, service)| service))
     else {
-        state.trail.record(caller.entry(Via::Git, &head, StatusCode::FORBIDDEN));
+        state.trail.record(caller.entry(Via::Git, head, StatusCode::FORBIDDEN));
         return text(
             StatusCode::FORBIDDEN,
             "Please upgrade your git client.\nGit's dumb protocol is not supported.\n",
@@ -117,11 +146,11 @@ pub(crate) async fn serve(
     let entry = |status| AuditEntry {
         operation: Some(if service == Service::Push { "git/push" } else { "git/fetch" }.to_owned()),
         write: service == Service::Push,
-        ..caller.entry(Via::Git, &head, status)
+        ..caller.entry(Via::Git, head, status)
     };
 
     let outcome =
-        match admit(state, caller, service, owner, name.strip_suffix(".git").unwrap_or(name)) {
+        match admit(state, caller, service, owner, name) {
             // Git sends credentials only when challenged, so this is the start of a call and not a call of its own.
             Ok(None) => {
                 return Refusal::new(StatusCode::UNAUTHORIZED, "Authentication required.")
@@ -133,12 +162,12 @@ pub(crate) async fn serve(
             }
             Ok(Some(admission)) => match (service, advertises) {
                 // A fetch makes any number of posts, and exactly one request for the refs.
-                (Service::Fetch, true) => fetch::advertise(state, &admission, &head)
+                (Service::Fetch, true) => fetch::advertise(state, &admission, head)
                     .inspect(|_| state.trail.record(entry(StatusCode::OK))),
-                (Service::Fetch, false) => fetch::upload(&admission, &head, body).await,
+                (Service::Fetch, false) => fetch::upload(&admission, head, body).await,
                 (Service::Push, true) => push::advertise(state, &admission),
                 (Service::Push, false) => {
-                    push::receive(state, admission, is_gzip(&head), body, entry(StatusCode::OK))
+                    push::receive(state, admission, is_gzip(head), body, entry(StatusCode::OK))
                         .await
                 }
             },
@@ -164,7 +193,7 @@ fn admit(
     state: &State,
     caller: &Caller,
     service: Service,
-    owner: &str,
+    owner: Option<&str>,
     name: &str,
 ) -> Result<Option<Admission>, Refusal> {
     if caller.has_bad_credentials {
@@ -173,6 +202,7 @@ fn admit(
     }
     let actor = caller.actor.clone();
     let world = state.world.lock();
+    let Some(owner) = owner else { return admit_to_gist(&world, actor, service, name) };
     let id = world.repo_id(owner, name);
     let authorize = |id| match service {
         Service::Fetch => world.authorize(&actor, id, Need::read(Permission::Contents)),
@@ -180,7 +210,8 @@ fn admit(
     };
     let error = match id.clone().and_then(authorize) {
         Ok(repo) => {
-            return Ok(Some(Admission { actor, repo: repo.id, folder: repo.git.path().to_owned() }));
+            let (target, folder) = (Target::Repo(repo.id), repo.git.path().to_owned());
+            return Ok(Some(Admission { actor, target, folder }));
         }
         Err(error) => error,
     };
@@ -194,6 +225,22 @@ fn admit(
         format!("Permission to {}.git denied to {}.", world.full_name(id), world[account].login)
     };
     Err(Refusal::new(StatusCode::FORBIDDEN, message))
+}
+
+fn admit_to_gist(
+    world: &World,
+    actor: Actor,
+    service: Service,
+    name: &str,
+) -> Result<Option<Admission>, Refusal> {
+    let missing = |_| Refusal::new(StatusCode::NOT_FOUND, "Repository not found.");
+    let gist = world.gist(name).map_err(missing)?;
+    if service == Service::Push && world.gist_to_change(&actor, gist.id).is_err() {
+        let Some(account) = actor.account else { return Ok(None) };
+        let message = format!("Permission to {name}.git denied to {}.", world[account].login);
+        return Err(Refusal::new(StatusCode::FORBIDDEN, message));
+    }
+    Ok(Some(Admission { actor, target: Target::Gist(gist.id), folder: gist.git.path().to_owned() }))
 }
 
 pub(super) fn is_gzip(head: &Parts) -> bool {

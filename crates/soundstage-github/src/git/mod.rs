@@ -1,5 +1,6 @@
 //! Git's smart HTTP transport.
 
+mod archive;
 mod fetch;
 mod gate;
 mod packet;
@@ -8,4 +9,5 @@ mod push;
 mod quarantine;
 mod report;
 
-pub(crate) use gate::serve;
+pub(crate) use archive::Archive;
+pub(crate) use gate::{Route, serve};

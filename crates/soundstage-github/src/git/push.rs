@@ -11,7 +11,7 @@ use soundstage_core::audit::AuditEntry;
 use soundstage_world::{RefUpdate, Sha, parse_sha};
 use tokio::io::AsyncWriteExt;
 
-use super::gate::{Admission, Refusal, decoded};
+use super::gate::{Admission, Refusal, Target, decoded};
 use super::packet;
 use super::quarantine::Quarantine;
 use super::report::Report;
@@ -27,7 +27,10 @@ const MAX_PUSH: u64 = 2 << 30;
 const MAX_NAME: usize = 4096;
 
 pub(super) fn advertise(state: &State, admission: &Admission) -> Result<Body, Refusal> {
-    let refs = state.world.lock().git(&admission.actor, admission.repo)?.refs("refs/")?;
+    let refs = match admission.target {
+        Target::Repo(repo) => state.world.lock().git(&admission.actor, repo)?.refs("refs/")?,
+        Target::Gist(gist) => state.world.lock().find(gist)?.git.refs("refs/")?,
+    };
     let mut lines = refs
         .iter()
         .filter(|it| !it.name.starts_with("refs/pull/"))
@@ -93,16 +96,20 @@ fn apply(
     let mut world = state.world.lock();
     let report = match stored {
         Ok(()) => {
-            let bypass = |update| world.bypassed_rules(&admission.actor, admission.repo, update);
-            let bypassed = commands.updates.iter().map(bypass).collect();
-            let outcomes = world.push(
-                &admission.actor,
-                admission.repo,
-                &commands.updates,
-                commands.asks("atomic"),
-            )?;
-            world.run_auto_merges();
-            Report::of_refs(&world, admission.repo, &commands.updates, outcomes, bypassed)
+            let (actor, updates) = (&admission.actor, &commands.updates);
+            let atomic = commands.asks("atomic");
+            match admission.target {
+                Target::Repo(repo) => {
+                    let bypass = |update| world.bypassed_rules(actor, repo, update);
+                    let bypassed = updates.iter().map(bypass).collect();
+                    let outcomes = world.push(actor, repo, updates, atomic)?;
+                    world.run_auto_merges();
+                    Report::of_refs(&world, repo, updates, outcomes, bypassed)
+                }
+                Target::Gist(gist) => {
+                    Report::of_outcomes(updates, &world.push_gist(actor, gist, updates, atomic)?)
+                }
+            }
         }
         Err(complaint) => Report::of_bad_pack(&commands.updates, complaint),
     };

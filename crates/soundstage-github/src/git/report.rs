@@ -23,6 +23,21 @@ impl<'a> Report<'a> {
         Report { unpacked: false, refs, message: complaint, status: 422 }
     }
 
+    /// A report with no message.
+    pub(super) fn of_outcomes(
+        updates: &'a [RefUpdate],
+        outcomes: &[Result<(), RefRefusal>],
+    ) -> Report<'a> {
+        let mut refusals = outcomes.iter().filter_map(|outcome| outcome.clone().err());
+        let status = refusals
+            .find(|refusal| *refusal != RefRefusal::Atomic)
+            .map_or(200, |it| Error::Ref(it).status());
+        let refs = updates.iter().zip(outcomes).map(|(update, outcome)| {
+            (update, outcome.as_ref().err().map(|refusal| reason(&update.name, refusal)))
+        });
+        Report { unpacked: true, refs: refs.collect(), message: String::new(), status }
+    }
+
     pub(super) fn of_refs(
         world: &World,
         repo: RepoId,
@@ -30,12 +45,7 @@ impl<'a> Report<'a> {
         outcomes: Vec<Result<(), RefRefusal>>,
         bypassed: Vec<Option<Violations>>,
     ) -> Report<'a> {
-        let mut refusals = outcomes.iter().filter_map(|outcome| outcome.clone().err());
-        let status = refusals
-            .find(|refusal| *refusal != RefRefusal::Atomic)
-            .map_or(200, |it| Error::Ref(it).status());
-        let mut report =
-            Report { unpacked: true, refs: Vec::new(), message: String::new(), status };
+        let mut report = Report::of_outcomes(updates, &outcomes);
         for ((update, outcome), bypassed) in updates.iter().zip(outcomes).zip(bypassed) {
             let name = &update.name;
             match &outcome {
@@ -49,7 +59,6 @@ impl<'a> Report<'a> {
                 }
                 Err(_) => {}
             }
-            report.refs.push((update, outcome.err().map(|refusal| reason(&update.name, &refusal))));
         }
         report
     }
@@ -98,7 +107,7 @@ impl<'a> Report<'a> {
 fn reason(name: &str, refusal: &RefRefusal) -> String {
     match refusal {
         RefRefusal::BadName(_) => "funny refname".to_owned(),
-        RefRefusal::Denied => refusal.to_string(),
+        RefRefusal::Denied | RefRefusal::GistFolder => refusal.to_string(),
         RefRefusal::Hidden => "deny updating a hidden ref".to_owned(),
         RefRefusal::Stale { .. } => format!("cannot lock ref '{name}': {refusal}"),
         RefRefusal::Clash(other) => {

@@ -1,6 +1,6 @@
 //! Commits, their files, and the refs that point at them.
 
-use soundstage_world::{Commit, FileDiff, Identity, ObjectKind, Ref, RepoId, Result, Sha};
+use soundstage_world::{Commit, FileDiff, Identity, ObjectKind, Ref, RepoId, Result, Sha, Signed};
 
 use super::View;
 use crate::json::{Json, NULL, object};
@@ -15,7 +15,7 @@ impl View<'_> {
         let account = |who: &Identity| {
             self.optional_user(self.world.account_by_email(&who.email).map(|it| it.id))
         };
-        let inner = object! { "url": format_args!("{url}/git/commits/{sha}"), "comment_count": 0 };
+        let inner = object! { "url": format_args!("{url}/git/commits/{sha}"), "comment_count": self.world.comments_on(repo, sha).count() };
         Ok(object! {
             ..self.commit_node(repo, &commit, "commits"),
             "commit": self.with_commit_details(inner, repo, &commit),
@@ -54,17 +54,11 @@ impl View<'_> {
     pub(crate) fn git_ref(self, repo: RepoId, Ref { name, target }: &Ref) -> Json {
         let (url, _) = self.repo_urls(repo);
         let kind = self.world[repo].git.kind(*target).unwrap_or(ObjectKind::Commit);
-        let section = match kind {
-            ObjectKind::Commit => "commits",
-            ObjectKind::Tree => "trees",
-            ObjectKind::Blob => "blobs",
-            ObjectKind::Tag => "tags",
-        };
         object! {
             "ref": name,
             "node_id": node_id("REF", format_args!("{repo}:{name}")),
             "url": format_args!("{url}/git/{}", urls::path(name)),
-            "object": object! { ..pointer(&format!("{url}/git/{section}"), *target), "type": kind },
+            "object": object! { ..self.git_object(repo, kind, *target), "type": kind },
         }
     }
 
@@ -116,22 +110,27 @@ impl View<'_> {
             "committer": identity(&commit.committer),
             "message": commit.message,
             "tree": pointer(&format!("{}/git/trees", self.repo_urls(repo).0), commit.tree),
-            "verification": object! {
-                "verified": false,
-                "reason": "unsigned",
-                "signature": NULL,
-                "payload": NULL,
-                "verified_at": NULL,
-            },
+            "verification": verification(self.world[repo].git.signed(commit.sha).as_ref()),
         }
     }
 }
 
 /// An object's SHA, and its URL under `collection`.
-fn pointer(collection: &str, sha: Sha) -> Json {
+pub(super) fn pointer(collection: &str, sha: Sha) -> Json {
     object! { "sha": sha.to_string(), "url": format_args!("{collection}/{sha}") }
 }
 
-fn identity(who: &Identity) -> Json {
+pub(super) fn identity(who: &Identity) -> Json {
     object! { "name": who.name, "email": who.email, "date": who.date }
+}
+
+/// No signature is checked, which GitHub has a reason for: its verifier is unavailable.
+pub(super) fn verification(signed: Option<&Signed>) -> Json {
+    object! {
+        "verified": false,
+        "reason": if signed.is_some() { "gpgverify_unavailable" } else { "unsigned" },
+        "signature": signed.map(|it| &it.signature),
+        "payload": signed.map(|it| &it.payload),
+        "verified_at": NULL,
+    }
 }

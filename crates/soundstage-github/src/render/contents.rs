@@ -5,41 +5,61 @@ use soundstage_world::{Entry, EntryKind, RepoId, Result};
 
 use super::View;
 use crate::json::{Json, object};
-use crate::urls;
+use crate::urls::{self, WEB};
 
 /// GitHub leaves the content of a larger file out of JSON; the raw form still gives it.
 const MAX_INLINE: usize = 1 << 20;
 
 impl View<'_> {
-    /// A file or folder at `revision`, without its content.
+    /// A file or folder at `revision`, without its content. Here GitHub calls a submodule a file.
     pub(crate) fn entry(self, repo: RepoId, revision: &str, entry: &Entry) -> Json {
-        let (repo_url, repo_page) = self.repo_urls(repo);
-        let (kind, objects, section) = match entry.kind {
-            EntryKind::File | EntryKind::Executable => ("file", "blobs", "blob"),
-            EntryKind::Symlink => ("symlink", "blobs", "blob"),
-            EntryKind::Folder => ("dir", "trees", "tree"),
-            EntryKind::Submodule => ("submodule", "trees", "tree"),
+        let kind = match entry.kind {
+            EntryKind::Symlink => "symlink",
+            EntryKind::Folder => "dir",
+            EntryKind::File | EntryKind::Executable | EntryKind::Submodule => "file",
         };
-        let place = format!("{}/{}", urls::path(revision), urls::path(&entry.path));
-        let url = format!(
-            "{repo_url}/contents/{}?ref={}",
-            urls::path(&entry.path),
-            urls::segment(revision)
-        );
-        let page = format!("{repo_page}/{section}/{place}");
-        let git_url = format!("{repo_url}/git/{objects}/{}", entry.sha);
-        let download =
-            format!("https://raw.githubusercontent.com/{}/{place}", self.world.full_name(repo));
+        object! { ..self.located(repo, revision, entry), "type": kind }
+    }
+
+    /// A submodule that was asked for by its own path.
+    pub(crate) fn submodule(self, repo: RepoId, revision: &str, entry: &Entry) -> Json {
+        object! {
+            ..self.located(repo, revision, entry),
+            "type": "submodule",
+            "submodule_git_url": self.submodule_url(repo, revision, entry).unwrap_or_default(),
+        }
+    }
+
+    fn submodule_url(self, repo: RepoId, revision: &str, entry: &Entry) -> Option<String> {
+        let git = &self.world[repo].git;
+        git.submodule_url(git.resolve(revision)?, &entry.path)
+    }
+
+    fn located(self, repo: RepoId, revision: &str, entry: &Entry) -> Json {
+        let ((repo_url, repo_page), sha) = (self.repo_urls(repo), entry.sha);
+        let place = format!("{revision}/{}", entry.path);
+        let (git_url, page) = if entry.kind == EntryKind::Submodule {
+            let url = self.submodule_url(repo, revision, entry);
+            let name = url.as_deref().and_then(name_on_github).map(urls::path);
+            let api = self.api;
+            name.map(|it| (format!("{api}/repos/{it}/git/trees/{sha}"), format!("{WEB}/{it}/tree/{sha}")))
+                .unzip()
+        } else {
+            let kind = entry.kind.object().name();
+            let page = format!("{repo_page}/{kind}/{}", urls::path(&place));
+            (Some(format!("{repo_url}/git/{kind}s/{sha}")), Some(page))
+        };
+        let (path, revision) = (urls::path(&entry.path), urls::segment(revision));
+        let url = format!("{repo_url}/contents/{path}?ref={revision}");
         object! {
             "name": entry.name(),
             "path": entry.path,
-            "sha": entry.sha.to_string(),
+            "sha": sha.to_string(),
             "size": entry.size,
             "url": url,
             "html_url": page,
             "git_url": git_url,
-            "download_url": entry.kind.is_blob().then_some(download),
-            "type": kind,
+            "download_url": entry.kind.is_blob().then(|| self.links().raw(repo, &place)),
             "_links": object! { "self": url, "git": git_url, "html": page },
         }
     }
@@ -58,7 +78,13 @@ impl View<'_> {
     }
 }
 
+/// The `OWNER/NAME` in a clone's URL, if that is on github.com.
+fn name_on_github(url: &str) -> Option<&str> {
+    let starts = ["https://github.com/", "git://github.com/", "git@github.com:", "ssh://git@github.com/"];
+    Some(starts.iter().find_map(|start| url.strip_prefix(start))?.trim_end_matches(".git"))
+}
+
 /// Lines of sixty characters, as GitHub sends them. A strict decoder trips on these, so tests should meet them.
-fn wrapped_base64(bytes: &[u8]) -> String {
+pub(super) fn wrapped_base64(bytes: &[u8]) -> String {
     bytes.chunks(45).map(|line| BASE64_STANDARD.encode(line) + "\n").collect()
 }

@@ -3,14 +3,18 @@
 mod accounts;
 mod apps;
 mod checks;
+mod commit_comments;
 mod commits;
 mod contents;
+mod gists;
+mod git_data;
 mod issues;
 mod markdown;
 pub(crate) mod protection;
 mod planning;
 mod pulls;
 mod reactions;
+mod releases;
 mod repos;
 mod reviews;
 mod rulesets;

@@ -9,8 +9,11 @@ use crate::urls;
 pub(super) const ROUTES: &[Route] = &[
     route("repos/list-commits", list),
     route("repos/get-commit", get),
+    route("repos/list-branches-for-head-commit", branches_where_head),
     route("repos/compare-commits-with-basehead", compare),
 ];
+
+const HEADS: &str = "refs/heads/";
 
 /// How many files a commit or a comparison shows at once.
 const MAX_FILES: usize = 300;
@@ -53,6 +56,14 @@ fn get(world: &mut World, call: &Call) -> Answer {
     }))
 }
 
+fn branches_where_head(world: &mut World, call: &Call) -> Answer {
+    let repo = call.repo(world)?;
+    let tip = world.commit(call.actor, repo, call.param("commit_sha"))?.sha;
+    let branches = world[repo].git.refs(HEADS)?.into_iter().filter(|branch| branch.target == tip);
+    let view = call.view(world);
+    Ok(Reply::ok(Json::array(branches.map(|it| view.branch(repo, &it.name[HEADS.len()..], tip)))))
+}
+
 fn compare(world: &mut World, call: &Call) -> Answer {
     let (repo, range) = (call.repo(world)?, call.param("basehead"));
     let (base, head) =
@@ -66,7 +77,10 @@ fn compare(world: &mut World, call: &Call) -> Answer {
         }
         _ => {}
     }
-    let page = call.long_page(&comparison.commits, MAX_COMMITS);
+    // Unless it is paged, a long comparison shows its newest commits.
+    let is_paged = call.query.get("page").or(call.query.get("per_page")).is_some();
+    let skipped = if is_paged { 0 } else { comparison.commits.len().saturating_sub(MAX_COMMITS) };
+    let page = call.long_page(&comparison.commits[skipped..], MAX_COMMITS);
     let commits: Result<Vec<_>, _> =
         page.items.iter().map(|sha| view.commit(repo, **sha)).collect();
     // Only the first page has the files.

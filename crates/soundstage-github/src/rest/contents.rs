@@ -3,7 +3,7 @@
 use base64::prelude::*;
 use http::StatusCode;
 use serde::Deserialize;
-use soundstage_world::{Entry, EntryKind, FileEdit, Identity, RepoId, Timestamp, World};
+use soundstage_world::{Entry, EntryKind, FileEdit, Identity, Prose, RepoId, Timestamp, World};
 
 use crate::api::{Answer, ApiError, Call, Media, Reply, Route, route};
 use crate::json::{Json, object};
@@ -19,14 +19,14 @@ pub(super) const ROUTES: &[Route] = &[
 /// GitHub lists no more of a folder.
 const MAX_ENTRIES: usize = 1000;
 
-/// Where GitHub looks for a repository's README, in order.
-const README_FOLDERS: &[&str] = &[".github", "", "docs"];
+/// GitHub serves no larger file here, in any form.
+const MAX_FILE: usize = 100 << 20;
 
 fn get(world: &mut World, call: &Call) -> Answer {
     let repo = call.repo(world)?;
     let entry = world.contents(call.actor, repo, call.query.get("ref"), call.param("path"))?;
     if entry.kind != EntryKind::Folder {
-        return file(world, call, repo, &entry);
+        return file(world, call, repo, entry);
     }
     let render = |entry: &Entry| call.view(world).entry(repo, revision(world, call, repo), entry);
     let children =
@@ -39,36 +39,31 @@ fn get(world: &mut World, call: &Call) -> Answer {
 }
 
 fn readme(world: &mut World, call: &Call) -> Answer {
-    let (repo, reference) = (call.repo(world)?, call.query.get("ref"));
-    // A missing ref or permission is an error of its own, where a missing folder is only passed over.
-    world.contents(call.actor, repo, reference, "")?;
-    let named = call.optional_param("dir").filter(|folder| !folder.is_empty());
-    let folders = named.as_ref().map_or(README_FOLDERS, std::slice::from_ref);
-    let folders = folders
-        .iter()
-        .filter_map(|folder| world.contents(call.actor, repo, reference, folder).ok());
-    for folder in folders.filter(|folder| folder.kind == EntryKind::Folder) {
-        let readmes = world[repo].git.children(&folder)?.into_iter().filter(is_readme);
-        if let Some(entry) =
-            readmes.min_by_key(|entry| (!entry.name().ends_with(".md"), entry.name().len()))
-        {
-            return file(world, call, repo, &entry);
-        }
-    }
-    Err(ApiError::not_found())
+    let repo = call.repo(world)?;
+    world.contents(call.actor, repo, call.query.get("ref"), "")?;
+    let (git, folder) = (&world[repo].git, call.optional_param("dir").unwrap_or_default());
+    let readme = git.readme(git.require(revision(world, call, repo))?, folder.trim_matches('/'))?;
+    file(world, call, repo, readme.ok_or_else(ApiError::not_found)?)
 }
 
-fn is_readme(entry: &Entry) -> bool {
-    entry.kind.is_blob()
-        && entry.name().split('.').next().is_some_and(|stem| stem.eq_ignore_ascii_case("readme"))
-}
-
-fn file(world: &World, call: &Call, repo: RepoId, entry: &Entry) -> Answer {
+fn file(world: &World, call: &Call, repo: RepoId, entry: Entry) -> Answer {
+    let (git, revision) = (&world[repo].git, revision(world, call, repo));
+    let entry = git.follow_link(git.require(revision)?, entry)?;
     match call.media {
-        _ if entry.kind == EntryKind::Submodule => Err(ApiError::unimplemented("submodules")),
-        Media::Html => Err(ApiError::unimplemented("the `html` media type")),
-        Media::Raw => Ok(Reply::media(Media::Raw, world[repo].git.blob(entry.sha)?)),
-        _ => Ok(Reply::ok(call.view(world).file(repo, revision(world, call, repo), entry)?)),
+        _ if entry.size > MAX_FILE => {
+            Err(ApiError::new(403, "This API returns blobs up to 100 MB in size."))
+        }
+        _ if entry.kind == EntryKind::Submodule => {
+            Ok(Reply::ok(call.view(world).submodule(repo, revision, &entry)))
+        }
+        Media::Html if entry.path.ends_with(".md") || entry.path.ends_with(".markdown") => {
+            let markdown = String::from_utf8_lossy(&git.blob(entry.sha)?).into_owned();
+            let html = world.markdown_html(call.actor, &markdown, Prose::Document);
+            Ok(Reply::media(Media::Html, format!("<article class=\"markdown-body\">{html}</article>")))
+        }
+        Media::Html => Err(ApiError::unimplemented("the `html` media type, beyond Markdown,")),
+        Media::Raw => Ok(Reply::media(Media::Raw, git.blob(entry.sha)?)),
+        _ => Ok(Reply::ok(call.view(world).file(repo, revision, &entry)?)),
     }
 }
 
@@ -78,11 +73,14 @@ fn revision<'a>(world: &'a World, call: &'a Call, repo: RepoId) -> &'a str {
 
 fn put(world: &mut World, call: &Call) -> Answer {
     let repo = call.repo(world)?;
-    let encoded: String = call.body.required::<&str>("content")?.split_ascii_whitespace().collect();
-    let content = BASE64_STANDARD
-        .decode(encoded)
-        .map_err(|_| ApiError::new(422, "content is not valid Base64"))?;
-    edit(world, call, repo, Some(content))
+    edit(world, call, repo, Some(decode(call.body.required("content")?)?))
+}
+
+/// Reads Base64, which may be broken into lines.
+pub(super) fn decode(content: &str) -> Result<Vec<u8>, ApiError> {
+    BASE64_STANDARD
+        .decode(content.split_ascii_whitespace().collect::<String>())
+        .map_err(|_| ApiError::new(422, "content is not valid Base64"))
 }
 
 fn delete(world: &mut World, call: &Call) -> Answer {
@@ -113,7 +111,7 @@ fn edit(world: &mut World, call: &Call, repo: RepoId, content: Option<Vec<u8>>) 
 }
 
 /// The author or committer that a body names.
-fn identity(world: &World, call: &Call, member: &str) -> Result<Option<Identity>, ApiError> {
+pub(super) fn identity(world: &World, call: &Call, member: &str) -> Result<Option<Identity>, ApiError> {
     #[derive(Deserialize)]
     struct Given {
         name: String,

@@ -9,6 +9,7 @@ mod branches;
 mod checks;
 mod collaborators;
 mod comments;
+mod commit_comments;
 mod commits;
 mod contents;
 mod deploy_keys;
@@ -16,6 +17,8 @@ mod forks;
 mod issue_lists;
 mod issue_relations;
 mod issue_types;
+mod gists;
+mod git_data;
 mod issues;
 mod labels;
 mod markdown;
@@ -30,6 +33,7 @@ mod reactions;
 mod rate_limit;
 mod refs;
 mod repo_insights;
+mod releases;
 mod repo_lists;
 mod repo_security;
 mod repos;
@@ -41,6 +45,7 @@ mod search;
 mod statuses;
 mod stars;
 mod timeline;
+mod tags;
 mod users;
 
 pub(crate) use issues::follow_transfer;
@@ -52,6 +57,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     checks::ROUTES,
     collaborators::ROUTES,
     comments::ROUTES,
+    commit_comments::ROUTES,
     commits::ROUTES,
     contents::ROUTES,
     deploy_keys::ROUTES,
@@ -59,6 +65,8 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     issue_lists::ROUTES,
     issue_relations::ROUTES,
     issue_types::ROUTES,
+    gists::ROUTES,
+    git_data::ROUTES,
     issues::ROUTES,
     labels::ROUTES,
     markdown::ROUTES,
@@ -73,6 +81,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     rate_limit::ROUTES,
     refs::ROUTES,
     repo_insights::ROUTES,
+    releases::ROUTES,
     repo_lists::ROUTES,
     repo_security::ROUTES,
     repos::ROUTES,
@@ -84,5 +93,6 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     statuses::ROUTES,
     stars::ROUTES,
     timeline::ROUTES,
+    tags::ROUTES,
     users::ROUTES,
 ];

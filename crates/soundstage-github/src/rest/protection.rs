@@ -200,7 +200,9 @@ fn pushers_on<T>(part: Option<T>) -> Outcome<T> {
 
 /// An object inside a body, to be read as a body is.
 fn part(body: &Input, name: &str) -> Outcome<Option<Input>> {
-    Ok(body.optional(name)?.map(|members| Input { json: Value::Object(members) }))
+    Ok(body
+        .optional(name)?
+        .map(|members| Input { json: Value::Object(members), ..Input::default() }))
 }
 
 fn read_checks(world: &World, repo: RepoId, given: &Input, rule: &mut ChecksRule) -> Outcome {

@@ -12,6 +12,12 @@ pub(super) const ROUTES: &[Route] = &[
     route("reactions/list-for-issue-comment", |world, call| list(world, call, comment)),
     route("reactions/create-for-issue-comment", |world, call| create(world, call, comment)),
     route("reactions/delete-for-issue-comment", |world, call| delete(world, call, comment)),
+    route("reactions/list-for-commit-comment", |world, call| list(world, call, commit_comment)),
+    route("reactions/create-for-commit-comment", |world, call| create(world, call, commit_comment)),
+    route("reactions/delete-for-commit-comment", |world, call| delete(world, call, commit_comment)),
+    route("reactions/list-for-release", |world, call| list(world, call, release)),
+    route("reactions/create-for-release", |world, call| create(world, call, release)),
+    route("reactions/delete-for-release", |world, call| delete(world, call, release)),
     route("reactions/list-for-pull-request-review-comment", |world, call| {
         list(world, call, review_comment)
     }),
@@ -34,6 +40,14 @@ fn issue(world: &World, call: &Call) -> Subject {
 
 fn comment(_: &World, call: &Call) -> Subject {
     call.id("comment_id").map(Reactable::Comment)
+}
+
+fn commit_comment(_: &World, call: &Call) -> Subject {
+    call.id("comment_id").map(Reactable::CommitComment)
+}
+
+fn release(_: &World, call: &Call) -> Subject {
+    call.id("release_id").map(Reactable::Release)
 }
 
 fn review_comment(_: &World, call: &Call) -> Subject {

@@ -142,8 +142,10 @@ fn read_rule(index: usize, given: &Input) -> Result<Rule, ApiError> {
     if UNENFORCED.contains(&kind) {
         return Err(ApiError::unimplemented(format!("the rule `{kind}`")));
     }
-    let parameters =
-        Input { json: Value::Object(given.optional("parameters")?.unwrap_or_default()) };
+    let parameters = Input {
+        json: Value::Object(given.optional("parameters")?.unwrap_or_default()),
+        ..Input::default()
+    };
     parameters.unsupported(UNENFORCED_PARAMETERS)?;
     if parameters.json["dismissal_restriction"]["enabled"] == true {
         return Err(ApiError::unimplemented("`dismissal_restriction`"));

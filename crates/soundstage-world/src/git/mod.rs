@@ -4,6 +4,7 @@ mod copy;
 mod diff;
 mod history;
 mod objects;
+mod special;
 mod storage;
 mod tree;
 

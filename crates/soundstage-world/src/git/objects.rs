@@ -20,9 +20,11 @@ pub struct Tag {
     pub tagger: Option<Identity>,
     /// The object that it marks.
     pub target: Sha,
+    /// Its signature.
+    pub signed: Option<Signed>,
 }
 
-/// A commit's signature, which nothing has verified.
+/// A commit's or a tag's signature, which nothing has verified.
 #[derive(Debug, Clone)]
 pub struct Signed {
     /// The armoured signature.
@@ -58,12 +60,18 @@ impl Git {
     /// The annotated tag with this id.
     pub fn tag(&self, sha: Sha) -> Result<Tag> {
         let tag = found(self.repo.find_tag(sha))?;
+        let text = String::from_utf8_lossy(self.repo.odb()?.read(sha)?.data()).into_owned();
+        let signed = text.rfind("\n-----BEGIN ").map(|end| Signed {
+            signature: text[end + 1..].into(),
+            payload: text[..=end].into(),
+        });
         Ok(Tag {
             sha,
             name: String::from_utf8_lossy(tag.name_bytes()).into(),
             message: String::from_utf8_lossy(tag.message_bytes().unwrap_or_default()).into(),
             tagger: tag.tagger().as_ref().map(Identity::read),
             target: tag.target_id(),
+            signed,
         })
     }
 

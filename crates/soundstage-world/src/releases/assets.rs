@@ -83,6 +83,9 @@ impl World {
             let message = "size must be greater than or equal to 1";
             return Err(Error::custom(RESOURCE, Some("size"), message));
         }
+        if !upload.content_type.contains('/') {
+            return Err(Error::field(RESOURCE, "content_type", FieldCode::Invalid));
+        }
         let (uploader, now) = (actor.signed_in()?, self.now());
         fs::write(self.asset_file(id), upload.bytes)?;
         let hash = digest(&SHA256, upload.bytes);

@@ -110,7 +110,7 @@ impl World {
             let invalid = || Error::BadRequest("Invalid previous_tag parameter".into());
             return locate(tag).map(Some).ok_or_else(invalid);
         }
-        let is_earlier = |it: &&Release| {
+        let is_earlier = |it: &&'a Release| {
             it.tag != request.tag && locate(&it.tag).is_some_and(|(_, sha)| git.contains(tip, sha))
         };
         let earlier = self.published(repo).filter(is_earlier);

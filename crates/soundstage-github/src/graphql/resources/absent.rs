@@ -27,10 +27,6 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(REPO, &["mirrorUrl", "lockReason"], null);
     r.uniform(REPO, &["isMirror", "usesCustomOpenGraphImage", "isDisabled", "isLocked"], no);
 
-    // Releases.
-    r.uniform(REPO, &["latestRelease", "release"], null);
-    r.uniform(REPO, &["releases"], empty);
-
     // Projects.
     r.uniform(ISSUE_OR_PULL, &["projectItems"], empty);
     r.uniform(&["Organization", "Repository", "User"], &["projectsV2"], empty);

@@ -88,7 +88,7 @@ fn changes(commit: &GitObject, f: &Field) -> Result<Vec<FileDiff>, Error> {
     Ok(commit.git(f).diff(read(commit, f)?.parents.first().copied(), commit.sha)?)
 }
 
-fn git_actor(identity: Identity, f: &Field) -> Output {
+pub(super) fn git_actor(identity: Identity, f: &Field) -> Output {
     let user = f
         .world
         .account_by_email(&identity.email)

@@ -7,8 +7,11 @@ mod assignees;
 mod check_mutations;
 mod checks;
 mod comments;
+mod commit_comments;
 mod commits;
 mod enums;
+mod gists;
+mod git_data;
 mod git_objects;
 mod interfaces;
 mod issue_lists;
@@ -29,6 +32,7 @@ mod reactions;
 mod refs;
 mod repo_insights;
 mod repo_mutations;
+mod releases;
 mod repos;
 mod review_mutations;
 mod review_requests;
@@ -53,7 +57,10 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     check_mutations::register,
     checks::register,
     comments::register,
+    commit_comments::register,
     commits::register,
+    gists::register,
+    git_data::register,
     git_objects::register,
     issue_lists::register,
     issue_mutations::register,
@@ -73,6 +80,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     refs::register,
     repo_insights::register,
     repo_mutations::register,
+    releases::register,
     repos::register,
     review_mutations::register,
     review_requests::register,

@@ -33,7 +33,9 @@ macro_rules! subjects {
 
 subjects! {
     Comment(CommentId): ["IssueComment"],
+    CommitComment(CommitCommentId): ["CommitComment"],
     Issue(IssueId): ["Issue", "PullRequest"],
+    Release(ReleaseId): ["Release"],
     Review(ReviewId): ["PullRequestReview"],
     ReviewComment(ReviewCommentId): ["PullRequestReviewComment"],
 }
@@ -100,6 +102,10 @@ fn operations(subject: Reactable) -> (&'static str, &'static str) {
         Reactable::Comment(_) => {
             ("reactions/create-for-issue-comment", "reactions/delete-for-issue-comment")
         }
+        Reactable::CommitComment(_) => {
+            ("reactions/create-for-commit-comment", "reactions/delete-for-commit-comment")
+        }
+        Reactable::Release(_) => ("reactions/create-for-release", "reactions/delete-for-release"),
         Reactable::Review(_) | Reactable::ReviewComment(_) => (
             "reactions/create-for-pull-request-review-comment",
             "reactions/delete-for-pull-request-comment",

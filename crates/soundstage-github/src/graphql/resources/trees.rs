@@ -91,8 +91,7 @@ fn file(commit: &GitObject, f: &Field) -> Resolved {
     ok(TreeEntry { repo: commit.repo, entry })
 }
 
-/// None for what git takes to be binary: a NUL among the first 8,000 bytes.
+/// None for what git takes to be binary.
 fn text(bytes: &[u8]) -> Option<String> {
-    (!bytes.iter().take(8000).any(|byte| *byte == 0))
-        .then(|| String::from_utf8_lossy(bytes).into_owned())
+    crate::mime::is_text(bytes).then(|| String::from_utf8_lossy(bytes).into_owned())
 }
