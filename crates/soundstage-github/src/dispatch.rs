@@ -68,7 +68,8 @@ async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Re
     if !matches!(site, Site::Api | Site::Uploads | Site::Local) {
         return web::serve(state, &caller, Address { site, path, local: None }, &head).await;
     }
-    let is_upload = caller.login.is_some() && path.contains("/releases/") && path.ends_with("/assets");
+    let is_upload =
+        caller.login.is_some() && path.contains("/releases/") && path.ends_with("/assets");
     let body = read(body, if is_upload { MAX_UPLOAD } else { MAX_BODY }).await;
     ApiRequest::new(&head, &caller, site, origin).answer(state, body).map(whole)
 }
@@ -77,7 +78,8 @@ async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Re
 fn mirrored(path: &str) -> Option<(Site, &str)> {
     let rest = path.strip_prefix(MIRROR)?;
     let (host, path) = rest.split_at(rest.find('/')?);
-    Some((Site::of(host), path)).filter(|(site, _)| !matches!(site, Site::Api | Site::Uploads | Site::Local))
+    Some((Site::of(host), path))
+        .filter(|(site, _)| !matches!(site, Site::Api | Site::Uploads | Site::Local))
 }
 
 fn authority(request: &Request<Incoming>) -> Option<Authority> {

@@ -50,19 +50,30 @@ impl Links<'_> {
 
     /// `path` under a repository on github.com.
     pub(crate) fn in_repo(self, repo: RepoId, path: &str) -> String {
-        self.on("github.com", format!("{}/{path}", self.world.full_name(repo)).trim_end_matches('/'))
+        self.on(
+            "github.com",
+            format!("{}/{path}", self.world.full_name(repo)).trim_end_matches('/'),
+        )
     }
 
     /// The bytes of the file at `REVISION/PATH`.
     pub(crate) fn raw(self, repo: RepoId, place: &str) -> String {
         let path = format!("{}/{place}", self.world.full_name(repo));
-        self.signed_if_private(repo, self.on("raw.githubusercontent.com", &path), Grant::Raw(repo, place))
+        self.signed_if_private(
+            repo,
+            self.on("raw.githubusercontent.com", &path),
+            Grant::Raw(repo, place),
+        )
     }
 
     /// A revision's files. `format` is codeload's word, such as `zip` or `legacy.tar.gz`.
     pub(crate) fn archive(self, repo: RepoId, format: &str, revision: &str) -> String {
         let path = format!("{}/{format}/{revision}", self.world.full_name(repo));
-        self.signed_if_private(repo, self.on("codeload.github.com", &path), Grant::Archive(repo, revision))
+        self.signed_if_private(
+            repo,
+            self.on("codeload.github.com", &path),
+            Grant::Archive(repo, revision),
+        )
     }
 
     /// What a `tarball` or a `zipball` of a revision redirects to; by default, that of the default branch.

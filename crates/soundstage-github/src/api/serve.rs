@@ -186,7 +186,8 @@ impl<'a> ApiRequest<'a> {
         version::adapt_response(&self.head.headers, &mut reply.0);
         let facts = Facts {
             operation: id,
-            write: !self.head.method.is_safe() && !id.is_some_and(|id| id.starts_with("markdown/") || id == NOTES),
+            write: !self.head.method.is_safe()
+                && !id.is_some_and(|id| id.starts_with("markdown/") || id == NOTES),
             status: reply.0.status().as_u16(),
             body: input.json,
             unimplemented: unimplemented.into_iter().collect(),

@@ -149,29 +149,26 @@ pub(crate) async fn serve(
         ..caller.entry(Via::Git, head, status)
     };
 
-    let outcome =
-        match admit(state, caller, service, owner, name) {
-            // Git sends credentials only when challenged, so this is the start of a call and not a call of its own.
-            Ok(None) => {
-                return Refusal::new(StatusCode::UNAUTHORIZED, "Authentication required.")
-                    .response();
+    let outcome = match admit(state, caller, service, owner, name) {
+        // Git sends credentials only when challenged, so this is the start of a call and not a call of its own.
+        Ok(None) => {
+            return Refusal::new(StatusCode::UNAUTHORIZED, "Authentication required.").response();
+        }
+        Err(refusal) => Err(refusal),
+        Ok(Some(_)) if head.method != if advertises { Method::GET } else { Method::POST } => {
+            Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Method not allowed."))
+        }
+        Ok(Some(admission)) => match (service, advertises) {
+            // A fetch makes any number of posts, and exactly one request for the refs.
+            (Service::Fetch, true) => fetch::advertise(state, &admission, head)
+                .inspect(|_| state.trail.record(entry(StatusCode::OK))),
+            (Service::Fetch, false) => fetch::upload(&admission, head, body).await,
+            (Service::Push, true) => push::advertise(state, &admission),
+            (Service::Push, false) => {
+                push::receive(state, admission, is_gzip(head), body, entry(StatusCode::OK)).await
             }
-            Err(refusal) => Err(refusal),
-            Ok(Some(_)) if head.method != if advertises { Method::GET } else { Method::POST } => {
-                Err(Refusal::new(StatusCode::METHOD_NOT_ALLOWED, "Method not allowed."))
-            }
-            Ok(Some(admission)) => match (service, advertises) {
-                // A fetch makes any number of posts, and exactly one request for the refs.
-                (Service::Fetch, true) => fetch::advertise(state, &admission, head)
-                    .inspect(|_| state.trail.record(entry(StatusCode::OK))),
-                (Service::Fetch, false) => fetch::upload(&admission, head, body).await,
-                (Service::Push, true) => push::advertise(state, &admission),
-                (Service::Push, false) => {
-                    push::receive(state, admission, is_gzip(head), body, entry(StatusCode::OK))
-                        .await
-                }
-            },
-        };
+        },
+    };
     match outcome {
         Ok(body) => {
             let mut response = Response::new(body);

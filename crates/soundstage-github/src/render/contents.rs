@@ -42,8 +42,10 @@ impl View<'_> {
             let url = self.submodule_url(repo, revision, entry);
             let name = url.as_deref().and_then(name_on_github).map(urls::path);
             let api = self.api;
-            name.map(|it| (format!("{api}/repos/{it}/git/trees/{sha}"), format!("{WEB}/{it}/tree/{sha}")))
-                .unzip()
+            name.map(|it| {
+                (format!("{api}/repos/{it}/git/trees/{sha}"), format!("{WEB}/{it}/tree/{sha}"))
+            })
+            .unzip()
         } else {
             let kind = entry.kind.object().name();
             let page = format!("{repo_page}/{kind}/{}", urls::path(&place));
@@ -80,7 +82,8 @@ impl View<'_> {
 
 /// The `OWNER/NAME` in a clone's URL, if that is on github.com.
 fn name_on_github(url: &str) -> Option<&str> {
-    let starts = ["https://github.com/", "git://github.com/", "git@github.com:", "ssh://git@github.com/"];
+    let starts =
+        ["https://github.com/", "git://github.com/", "git@github.com:", "ssh://git@github.com/"];
     Some(starts.iter().find_map(|start| url.strip_prefix(start))?.trim_end_matches(".git"))
 }
 

@@ -21,7 +21,10 @@ impl<'a> View<'a> {
     /// Makes the URLs of downloads, on the server's own address for a reader who came by that.
     pub(crate) fn links(self) -> Links<'a> {
         let origin = self.api.trim_end_matches("/api/v3");
-        Links { world: self.world, local: Some(origin).filter(|it| !it.ends_with("//api.github.com")) }
+        Links {
+            world: self.world,
+            local: Some(origin).filter(|it| !it.ends_with("//api.github.com")),
+        }
     }
 
     /// A repository's URL in the API, and that of its page.

@@ -59,7 +59,10 @@ fn file(world: &World, call: &Call, repo: RepoId, entry: Entry) -> Answer {
         Media::Html if entry.path.ends_with(".md") || entry.path.ends_with(".markdown") => {
             let markdown = String::from_utf8_lossy(&git.blob(entry.sha)?).into_owned();
             let html = world.markdown_html(call.actor, &markdown, Prose::Document);
-            Ok(Reply::media(Media::Html, format!("<article class=\"markdown-body\">{html}</article>")))
+            Ok(Reply::media(
+                Media::Html,
+                format!("<article class=\"markdown-body\">{html}</article>"),
+            ))
         }
         Media::Html => Err(ApiError::unimplemented("the `html` media type, beyond Markdown,")),
         Media::Raw => Ok(Reply::media(Media::Raw, git.blob(entry.sha)?)),
@@ -111,7 +114,11 @@ fn edit(world: &mut World, call: &Call, repo: RepoId, content: Option<Vec<u8>>) 
 }
 
 /// The author or committer that a body names.
-pub(super) fn identity(world: &World, call: &Call, member: &str) -> Result<Option<Identity>, ApiError> {
+pub(super) fn identity(
+    world: &World,
+    call: &Call,
+    member: &str,
+) -> Result<Option<Identity>, ApiError> {
     #[derive(Deserialize)]
     struct Given {
         name: String,

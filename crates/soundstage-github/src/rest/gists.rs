@@ -35,7 +35,11 @@ pub(super) const ROUTES: &[Route] = &[
 /// The caller's own, or for an anonymous caller the public ones.
 fn list(world: &mut World, call: &Call) -> Answer {
     let viewer = call.actor.account;
-    listing(world, call, world.gists(viewer).filter(|it| viewer.is_none_or(|user| it.owner == user)))
+    listing(
+        world,
+        call,
+        world.gists(viewer).filter(|it| viewer.is_none_or(|user| it.owner == user)),
+    )
 }
 
 fn list_starred(world: &mut World, call: &Call) -> Answer {
@@ -127,7 +131,11 @@ fn create_comment(world: &mut World, call: &Call) -> Answer {
 }
 
 fn update_comment(world: &mut World, call: &Call) -> Answer {
-    world.update_gist_comment(call.actor, named_comment(world, call)?, call.body.required("body")?)?;
+    world.update_gist_comment(
+        call.actor,
+        named_comment(world, call)?,
+        call.body.required("body")?,
+    )?;
     get_comment(world, call)
 }
 

@@ -62,7 +62,8 @@ fn delete(world: &mut World, call: &Call) -> Answer {
 
 fn generate_notes(world: &mut World, call: &Call) -> Answer {
     let repo = call.repo(world)?;
-    let text = |name| Ok::<_, ApiError>(call.body.optional(name)?.filter(|it: &String| !it.is_empty()));
+    let text =
+        |name| Ok::<_, ApiError>(call.body.optional(name)?.filter(|it: &String| !it.is_empty()));
     let request = NotesRequest {
         tag: call.body.required("tag_name")?,
         target: text("target_commitish")?,
@@ -89,7 +90,10 @@ fn get_asset(world: &mut World, call: &Call) -> Answer {
 fn upload_asset(world: &mut World, call: &Call) -> Answer {
     let release = named(world, call)?;
     let upload = Upload {
-        name: call.query.get("name").ok_or_else(|| ApiError::new(400, "Invalid name for request"))?,
+        name: call
+            .query
+            .get("name")
+            .ok_or_else(|| ApiError::new(400, "Invalid name for request"))?,
         label: call.query.get("label").unwrap_or_default(),
         content_type: call.header("content-type").unwrap_or_default(),
         bytes: &call.body.bytes,

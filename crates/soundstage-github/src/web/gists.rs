@@ -21,7 +21,9 @@ pub(super) fn page(world: &World, visit: &Visit, segments: &[&str]) -> Result<Ou
     };
     let links = visit.links(world);
     let commit = match rest {
-        ["raw", place @ ..] => return Ok(Outcome::Redirect(links.gist_raw(gist, &place.join("/")))),
+        ["raw", place @ ..] => {
+            return Ok(Outcome::Redirect(links.gist_raw(gist, &place.join("/"))));
+        }
         [] => gist.revision(None)?,
         [sha] if parse_sha(sha).is_some() => gist.revision(Some(sha))?,
         _ => return Ok(Outcome::Unimplemented),

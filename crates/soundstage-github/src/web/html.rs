@@ -8,7 +8,8 @@ pub(super) struct Html(String);
 
 impl Html {
     pub(super) fn new(title: &str) -> Html {
-        let mut page = Html("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n".into());
+        let mut page =
+            Html("<!DOCTYPE html>\n<html lang=\"en\">\n<meta charset=\"utf-8\">\n".into());
         page.element("title", title).element("h1", title);
         page
     }

@@ -122,7 +122,8 @@ fn place_title(world: &World, repo: RepoId, place: &Place) -> String {
 /// A folder's entries, and then its README.
 fn list_folder(page: &mut Html, links: Links, repo: RepoId, place: &Place) -> Result<()> {
     let git = &links.world[repo].git;
-    let url = |section, path: &str| links.in_repo(repo, &format!("{section}/{}/{path}", place.revision));
+    let url =
+        |section, path: &str| links.in_repo(repo, &format!("{section}/{}/{path}", place.revision));
     page.links(git.children(&place.entry)?.iter().map(|entry| {
         let section = if entry.kind.is_blob() { "blob" } else { "tree" };
         (entry.name().to_owned(), url(section, &entry.path))

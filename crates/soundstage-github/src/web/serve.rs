@@ -105,7 +105,8 @@ async fn respond(outcome: Outcome, operation: &str) -> Result<Response<Body>> {
             attachment("application/octet-stream", &name, tokio::fs::read(file).await?)
         }
         Outcome::Archive(archive) => {
-            let kind = if archive.format == "zip" { "application/zip" } else { "application/x-gzip" };
+            let kind =
+                if archive.format == "zip" { "application/zip" } else { "application/x-gzip" };
             let name = format!("{}.{}", archive.top_folder, archive.format);
             attachment(kind, &name, archive.pack().await?)
         }

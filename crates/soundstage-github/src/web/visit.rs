@@ -21,12 +21,18 @@ pub(super) struct Visit<'a> {
 pub(super) enum Outcome {
     Page(Html),
     /// A file of a repository or a gist.
-    Raw { name: String, bytes: Vec<u8> },
+    Raw {
+        name: String,
+        bytes: Vec<u8>,
+    },
     /// A diff or a patch.
     Text(Vec<u8>),
     Redirect(String),
     /// A stored file, which is read once the world is unlocked.
-    Download { name: String, file: PathBuf },
+    Download {
+        name: String,
+        file: PathBuf,
+    },
     Archive(Archive),
     /// GitHub has this and the local GitHub does not.
     Unimplemented,

@@ -12,3 +12,4 @@ mod local;
 mod proxy;
 mod rest;
 mod support;
+mod web;

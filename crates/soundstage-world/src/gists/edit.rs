@@ -204,7 +204,11 @@ fn file_changes(
         check_file_name(&path)?;
         let is_kept = !edits.contains_key(&path) && files.iter().any(|file| file.path == path);
         if is_kept || written.iter().any(|file| file.path == path) {
-            return Err(Error::custom("Gist", Some("files"), "Contents must have unique filenames"));
+            return Err(Error::custom(
+                "Gist",
+                Some("files"),
+                "Contents must have unique filenames",
+            ));
         }
         let kind = old.map_or(EntryKind::File, |old| old.kind);
         written.push(FileChange { path, to: Some((kind, blob)) });
@@ -222,7 +226,11 @@ fn check_push(git: &Git, update: &RefUpdate) -> Result<(), RefRefusal> {
         return Err(RefRefusal::Stale { actual, expected: update.old });
     }
     let Some(new) = update.new else {
-        return if update.branch() == Some(BRANCH) { Err(RefRefusal::DefaultBranch) } else { Ok(()) };
+        return if update.branch() == Some(BRANCH) {
+            Err(RefRefusal::DefaultBranch)
+        } else {
+            Ok(())
+        };
     };
     if git.kind(new).ok_or(RefRefusal::MissingObject)? != ObjectKind::Commit
         && update.branch().is_some()

@@ -61,10 +61,9 @@ impl Git {
     pub fn tag(&self, sha: Sha) -> Result<Tag> {
         let tag = found(self.repo.find_tag(sha))?;
         let text = String::from_utf8_lossy(self.repo.odb()?.read(sha)?.data()).into_owned();
-        let signed = text.rfind("\n-----BEGIN ").map(|end| Signed {
-            signature: text[end + 1..].into(),
-            payload: text[..=end].into(),
-        });
+        let signed = text
+            .rfind("\n-----BEGIN ")
+            .map(|end| Signed { signature: text[end + 1..].into(), payload: text[..=end].into() });
         Ok(Tag {
             sha,
             name: String::from_utf8_lossy(tag.name_bytes()).into(),

@@ -6,9 +6,7 @@ use std::path::PathBuf;
 use jiff::Timestamp;
 use ring::digest::{SHA256, digest};
 
-use crate::{
-    AccountId, Actor, AssetId, Error, FieldCode, ReleaseId, RepoId, Result, World, names,
-};
+use crate::{AccountId, Actor, AssetId, Error, FieldCode, ReleaseId, RepoId, Result, World, names};
 
 const RESOURCE: &str = "ReleaseAsset";
 const MAX_ASSETS: usize = 1000;
@@ -157,8 +155,8 @@ impl World {
         wanted: &str,
         label: &str,
     ) -> Result<String> {
-        let name = asset_name(wanted)
-            .ok_or_else(|| Error::field(RESOURCE, "name", FieldCode::Invalid))?;
+        let name =
+            asset_name(wanted).ok_or_else(|| Error::field(RESOURCE, "name", FieldCode::Invalid))?;
         names::check_length(RESOURCE, "name", &name, 255)?;
         names::check_length(RESOURCE, "label", label, 255)?;
         let is_twin = |it: &AssetId| *it != id && self[*it].name.eq_ignore_ascii_case(&name);

@@ -143,8 +143,7 @@ impl World {
     /// The commit of a tag if it exists, and else the one at which it would be made.
     pub(super) fn release_commit(&self, repo: RepoId, tag: &str, target: &str) -> Result<Sha> {
         let git = &self[repo].git;
-        git.require_commits()
-            .map_err(|_| Error::custom(RESOURCE, None, "Repository is empty."))?;
+        git.require_commits().map_err(|_| Error::custom(RESOURCE, None, "Repository is empty."))?;
         let commit = match git.target(&tag_ref(tag)) {
             Some(tagged) => git.resolve(&tagged.to_string()),
             None => git.branch(target).or_else(|| git.resolve(target)),

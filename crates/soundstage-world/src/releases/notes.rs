@@ -114,7 +114,8 @@ impl World {
             it.tag != request.tag && locate(&it.tag).is_some_and(|(_, sha)| git.contains(tip, sha))
         };
         let earlier = self.published(repo).filter(is_earlier);
-        let nearest = earlier.max_by_key(|it| (!it.prerelease, it.created_at, version_key(&it.tag)));
+        let nearest =
+            earlier.max_by_key(|it| (!it.prerelease, it.created_at, version_key(&it.tag)));
         Ok(nearest.and_then(|release| locate(&release.tag)))
     }
 
@@ -150,7 +151,8 @@ impl World {
     }
 
     fn has_any_label(&self, pull: &Issue, names: &[String]) -> bool {
-        let has = |name: &str| pull.labels.iter().any(|it| self[*it].name.eq_ignore_ascii_case(name));
+        let has =
+            |name: &str| pull.labels.iter().any(|it| self[*it].name.eq_ignore_ascii_case(name));
         names.iter().any(|name| name == "*" || has(name))
     }
 }
@@ -164,7 +166,8 @@ fn read_changelog(git: &Git, tip: Sha, named: Option<&str>) -> Result<Changelog>
         });
     };
     let bytes = git.blob(file.sha)?;
-    let root = yaml::parse(Path::new(&file.path), &String::from_utf8_lossy(&bytes), &mut Vec::new());
+    let root =
+        yaml::parse(Path::new(&file.path), &String::from_utf8_lossy(&bytes), &mut Vec::new());
     let configuration = root.and_then(|root| yaml::deserialize(&root, &file.path).ok());
     let invalid = || Error::Unprocessable(format!("Could not parse {}", file.path));
     configuration.map(|Configuration { changelog }| changelog).ok_or_else(invalid)

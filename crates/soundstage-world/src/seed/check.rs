@@ -127,11 +127,14 @@ impl Checker<'_> {
         }
         let path = self.base_folder.join(path);
         // Opening a pipe would wait for its writer.
-        let opened = path.metadata().and_then(|it| it.is_file().then(|| File::open(&path)).transpose());
+        let opened =
+            path.metadata().and_then(|it| it.is_file().then(|| File::open(&path)).transpose());
         match opened {
             Ok(Some(_)) => {}
             Ok(None) => self.report(format!("`{}` is not a file", path.display()), ""),
-            Err(error) => self.report(format!("cannot read `{}`: {error}", path.display()), RELATIVE),
+            Err(error) => {
+                self.report(format!("cannot read `{}`: {error}", path.display()), RELATIVE)
+            }
         }
     }
 

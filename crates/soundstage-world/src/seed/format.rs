@@ -1,7 +1,7 @@
 //! The seed's keys. Their doc comments are the descriptions in the JSON Schema.
 
-use std::path::{Path, PathBuf};
 use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
 
 use indexmap::IndexMap;
 use schemars::JsonSchema;

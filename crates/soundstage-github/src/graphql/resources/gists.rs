@@ -52,7 +52,8 @@ pub(super) fn register(r: &mut Registry) {
             ("gists", |user, f| {
                 let privacy = f.arg("privacy").str().unwrap_or("PUBLIC");
                 let is_wanted = |gist: &&Gist| {
-                    gist.owner == user.id && (privacy == "ALL" || gist.public == (privacy == "PUBLIC"))
+                    gist.owner == user.id
+                        && (privacy == "ALL" || gist.public == (privacy == "PUBLIC"))
                 };
                 ordered(f, f.world.gists(f.actor.account).filter(is_wanted))
             }),
@@ -61,7 +62,9 @@ pub(super) fn register(r: &mut Registry) {
     r.rows::<GistId>(
         &["Gist"],
         &[
-            ("comments", |it, f| f.ranked(it.comments.iter().map(|id| Edge::new(Rank::id(id.0), *id)))),
+            ("comments", |it, f| {
+                f.ranked(it.comments.iter().map(|id| Edge::new(Rank::id(id.0), *id)))
+            }),
             ("createdAt", |it, _| ok(it.created_at)),
             ("description", |it, _| ok(&it.description)),
             ("files", files),
@@ -131,9 +134,10 @@ fn limit(f: &Field, argument: &str) -> usize {
 
 fn files(gist: &Gist, f: &Field) -> Resolved {
     let entries = gist.files(gist.revision(f.arg("oid").str())?)?;
-    let files = entries.into_iter().take(limit(f, "limit")).map(|entry| {
-        gist.git.blob(entry.sha).map(|bytes| GistFile { name: entry.path, bytes })
-    });
+    let files = entries
+        .into_iter()
+        .take(limit(f, "limit"))
+        .map(|entry| gist.git.blob(entry.sha).map(|bytes| GistFile { name: entry.path, bytes }));
     Ok(Output::list(files.collect::<Result<Vec<_>, _>>()?))
 }
 

@@ -30,7 +30,8 @@ fn commit(f: &Field) -> Planned {
     let message = parts.join("\n\n").trim_end().to_owned();
     let listed = |name| f.input("fileChanges").get(name).list().unwrap_or_default();
     let path = |file: Arg| file.get("path").text().to_owned();
-    let mut files: Vec<_> = listed("deletions").into_iter().map(|file| (path(file), None)).collect();
+    let mut files: Vec<_> =
+        listed("deletions").into_iter().map(|file| (path(file), None)).collect();
     for file in listed("additions") {
         let bytes = BASE64_STANDARD.decode(file.get("contents").text()).map_err(|_| {
             Error::unprocessable(format!("The contents of `{}` are not valid Base64", path(file)))
@@ -65,7 +66,8 @@ fn branch(f: &Field) -> Result<(RepoId, String), Error> {
             (repo.id, name.to_owned())
         }
         _ => {
-            let message = "Either `id`, or both `repositoryNameWithOwner` and `branchName`, must be given";
+            let message =
+                "Either `id`, or both `repositoryNameWithOwner` and `branchName`, must be given";
             return Err(Error::unprocessable(message));
         }
     };

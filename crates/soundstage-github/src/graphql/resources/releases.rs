@@ -30,10 +30,13 @@ pub(super) fn register(r: &mut Registry) {
         &[
             ("latestRelease", |repo, f| {
                 let latest = f.world.latest_release(repo.id);
-                ok(latest.map(|it| f.world.release_by_id(f.actor, it.id).map(|it| it.id)).transpose()?)
+                ok(latest
+                    .map(|it| f.world.release_by_id(f.actor, it.id).map(|it| it.id))
+                    .transpose()?)
             }),
             ("release", |repo, f| {
-                let (tag, releases) = (f.arg("tagName").text(), f.world.releases(f.actor, repo.id)?);
+                let (tag, releases) =
+                    (f.arg("tagName").text(), f.world.releases(f.actor, repo.id)?);
                 let tagged = releases.into_iter().filter(|release| release.tag == tag);
                 ok(tagged.min_by_key(|release| release.is_draft()).map(|release| release.id))
             }),
@@ -63,7 +66,9 @@ pub(super) fn register(r: &mut Registry) {
             ("releaseAssets", |it, f| {
                 let name = f.arg("name").str();
                 let is_wanted = |id: &&AssetId| name.is_none_or(|name| f.world[**id].name == name);
-                f.ranked(it.assets.iter().filter(is_wanted).map(|id| Edge::new(Rank::id(id.0), *id)))
+                f.ranked(
+                    it.assets.iter().filter(is_wanted).map(|id| Edge::new(Rank::id(id.0), *id)),
+                )
             }),
             ("repository", |it, _| ok(it.repo)),
             ("tag", |it, f| ok(Ref::named(&f.world[it.repo], tag_ref(&it.tag)))),
@@ -101,6 +106,7 @@ fn list(repo: &Repo, f: &Field) -> Resolved {
         true => Rank::text(it.name.as_deref().unwrap_or_default(), it.id.0),
         false => Rank::time(it.created_at, it.id.0),
     };
-    let edges = f.world.releases(f.actor, repo.id)?.into_iter().map(|it| Edge::new(rank(it), it.id));
+    let edges =
+        f.world.releases(f.actor, repo.id)?.into_iter().map(|it| Edge::new(rank(it), it.id));
     f.page(edges.collect(), f.arg("orderBy").get("direction").str() != Some("ASC"))
 }

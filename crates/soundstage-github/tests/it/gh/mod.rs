@@ -1,12 +1,15 @@
 //! The real gh, one module for each of its command groups.
 
 mod api;
+mod extension;
+mod gist;
 mod issue;
 mod label;
 mod pr;
 mod pr_fork;
 mod pr_merge;
 mod pr_review;
+mod release;
 mod repo;
 mod repo_admin;
 mod world;

@@ -1,10 +1,13 @@
 //! The REST API, a module for each resource.
 
 mod accounts;
+mod archives;
 mod comments;
 mod commits;
 mod contents;
 mod forks;
+mod gists;
+mod git_data;
 mod issues;
 mod labels;
 mod markdown;
@@ -15,6 +18,7 @@ mod rate_limit;
 mod refs;
 mod repo_admin;
 mod repo_facts;
+mod releases;
 mod repos;
 mod review_requests;
 mod reviews;
@@ -22,10 +26,13 @@ mod reviews;
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
     accounts::COVERED,
+    archives::COVERED,
     comments::COVERED,
     commits::COVERED,
     contents::COVERED,
     forks::COVERED,
+    gists::COVERED,
+    git_data::COVERED,
     issues::COVERED,
     labels::COVERED,
     markdown::COVERED,
@@ -36,6 +43,7 @@ pub(crate) const COVERED: &[&[&str]] = &[
     refs::COVERED,
     repo_admin::COVERED,
     repo_facts::COVERED,
+    releases::COVERED,
     repos::COVERED,
     review_requests::COVERED,
     reviews::COVERED,

@@ -72,7 +72,10 @@ impl Client {
         if let Some(operation) = operation.filter(|_| is_api && method != "HEAD") {
             let accept = self.headers.get("accept").map_or("", |accept| accept.to_str().unwrap());
             openapi::check(operation, accept, &reply);
-            if reply.status < 400 {
+            // Nothing can make an attestation, so "not found" is that operation's whole answer.
+            if reply.status < 400
+                || (operation.id, reply.status) == ("repos/list-attestations", 404)
+            {
                 claims::note(operation.id);
             }
         }
