@@ -1,6 +1,6 @@
 //! How GitHub names what happens to an issue, in REST and in GraphQL.
 
-use soundstage_world::{IssueEvent, Relation};
+use soundstage_world::{IssueEvent, MergeMethod, Relation};
 
 /// One kind of timeline event.
 pub(crate) struct Kind {
@@ -32,6 +32,10 @@ macro_rules! kinds {
 
 kinds! {
     Assigned(_) => "assigned", "AssignedEvent", "AE", "assignable assignee user";
+    AutoMergeDisabled(_) => "auto_merge_disabled", "AutoMergeDisabledEvent", "AMDE", "disabler pullRequest";
+    AutoMergeEnabled(MergeMethod::Merge) => "auto_merge_enabled", "AutoMergeEnabledEvent", "AMEE", "enabler pullRequest";
+    AutoMergeEnabled(MergeMethod::Rebase) => "auto_rebase_enabled", "AutoRebaseEnabledEvent", "AREE", "enabler pullRequest";
+    AutoMergeEnabled(MergeMethod::Squash) => "auto_squash_enabled", "AutoSquashEnabledEvent", "ASEE", "enabler pullRequest";
     BaseChanged { .. } => "base_ref_changed", "BaseRefChangedEvent", "BRCE", "currentRefName databaseId previousRefName pullRequest";
     BaseRefDeleted => "base_ref_deleted", "BaseRefDeletedEvent", "BRDE", "baseRefName pullRequest";
     Closed { .. } => "closed", "ClosedEvent", "CE", "closable closer duplicateOf resourcePath stateReason url";

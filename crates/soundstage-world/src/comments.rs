@@ -20,8 +20,6 @@ pub struct Comment {
     pub body: String,
     /// Its edits, oldest first.
     pub edits: Vec<Edit>,
-    /// Why it is hidden, if it is.
-    pub hidden: Option<crate::HideReason>,
     /// Whether it is pinned to its issue.
     pub pin: Option<crate::Pin>,
     /// When it was written.
@@ -125,7 +123,6 @@ impl World {
             author,
             body: body.into(),
             edits: Vec::new(),
-            hidden: None,
             pin: None,
             created_at: now,
             updated_at: now,

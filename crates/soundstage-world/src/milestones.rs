@@ -144,6 +144,29 @@ impl World {
         self.emit(actor, repo, EventKind::MilestoneDeleted(id)).map(drop)
     }
 
+    /// Creates a milestone with this title, unless the repository has one.
+    pub(crate) fn ensure_milestone(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        title: &str,
+    ) -> Result<()> {
+        if self.milestone_titled(repo, title).is_none() {
+            self.create_milestone(
+                actor,
+                repo,
+                MilestoneFields { title: Some(title.into()), ..MilestoneFields::default() },
+            )?;
+        }
+        Ok(())
+    }
+
+    /// The milestone with this title, in any case.
+    pub(crate) fn milestone_titled(&self, repo: RepoId, title: &str) -> Option<&Milestone> {
+        self.milestones_of(&self[repo])
+            .find(|it| it.title.to_lowercase() == title.trim().to_lowercase())
+    }
+
     /// The milestone that an issue is to be put in.
     pub(crate) fn check_milestone(
         &self,
@@ -182,9 +205,7 @@ impl World {
     fn revised(&self, old: Milestone, fields: MilestoneFields) -> Result<Milestone> {
         let title = fields.title.as_deref().unwrap_or(&old.title).trim().to_owned();
         names::check_title("Milestone", &title)?;
-        let is_twin =
-            |it: &Milestone| it.id != old.id && it.title.to_lowercase() == title.to_lowercase();
-        if self.milestones_of(&self[old.repo]).any(is_twin) {
+        if self.milestone_titled(old.repo, &title).is_some_and(|other| other.id != old.id) {
             return Err(Error::field("Milestone", "title", FieldCode::AlreadyExists));
         }
         let closed = fields.state.unwrap_or(old.state()) == State::Closed;

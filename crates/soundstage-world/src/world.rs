@@ -29,6 +29,8 @@ pub struct World {
     pub(crate) auto_merges: std::collections::BTreeMap<crate::PullId, crate::AutoMerge>,
     /// The Apps that get no check suite by a push to a repository.
     pub(crate) manual_suites: std::collections::HashSet<(RepoId, crate::AppId)>,
+    /// Why each hidden comment is hidden.
+    pub(crate) hidden: HashMap<crate::Reactable, crate::HideReason>,
     /// While the seed is planted, permission is not checked and events are marked as seeded.
     pub(crate) seeding: bool,
     pub(crate) seed: Seed,

@@ -88,7 +88,7 @@ impl View<'_> {
             "author_association": self.world.association(&self.world[issue.repo], comment.author).name(),
             "reactions": self.reaction_rollup(Reactable::Comment(comment.id), &url),
             "pin": Json::nullable(comment.pin.map(|pin| object! { "pinned_at": pin.at, "pinned_by": self.user(pin.by) })),
-            "minimized": Json::nullable(comment.hidden.map(|reason| object! { "reason": reason.name() })),
+            "minimized": Json::nullable(self.world.hidden(Reactable::Comment(comment.id)).map(|reason| object! { "reason": reason.name() })),
             "performed_via_github_app": NULL,
         }
     }

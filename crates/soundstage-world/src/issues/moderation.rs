@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    AccountId, Actor, Comment, CommentId, Error, Issue, IssueEvent, IssueId, Need, Repo, Result,
-    Role, World,
+    AccountId, Actor, Comment, CommentId, Error, Issue, IssueEvent, IssueId, Need, Reactable, Repo,
+    Result, Role, World,
 };
 
 const MAX_PINS: usize = 3;
@@ -146,21 +146,33 @@ impl World {
         Ok(())
     }
 
-    /// Hides a comment for a reason, or with `None` shows it again.
-    pub fn set_comment_hidden(
+    /// Why a comment or a review is hidden, if it is.
+    pub fn hidden(&self, subject: Reactable) -> Option<HideReason> {
+        self.hidden.get(&subject).copied()
+    }
+
+    /// Hides a comment or a review for a reason, or with `None` shows it again.
+    pub fn set_hidden(
         &mut self,
         actor: &Actor,
-        id: CommentId,
+        subject: Reactable,
         reason: Option<HideReason>,
     ) -> Result<()> {
-        let comment = self.find(id)?;
-        self.authorize_hiding(actor, comment.issue, comment.author)?;
-        self.db.comments[id].hidden = reason;
+        self.authorize_hiding(actor, subject)?;
+        self.hidden.remove(&subject);
+        self.hidden.extend(reason.map(|reason| (subject, reason)));
         Ok(())
     }
 
-    /// Checks that the actor may hide what `author` wrote on an issue: they wrote it, or they triage.
-    pub fn authorize_hiding(&self, actor: &Actor, issue: IssueId, author: AccountId) -> Result<()> {
+    /// Checks that the actor may hide a part of a conversation: they wrote it, or they triage.
+    pub fn authorize_hiding(&self, actor: &Actor, subject: Reactable) -> Result<()> {
+        self.reactable_repo(actor, subject)?;
+        let (issue, author) = match subject {
+            Reactable::Comment(id) => (self[id].issue, self[id].author),
+            Reactable::Review(id) => (self[self[id].pull].issue, self[id].author),
+            Reactable::ReviewComment(id) => (self[self[id].pull].issue, self[id].author),
+            _ => return Err(Error::NotFound),
+        };
         let role = if actor.account == Some(author) { Role::Read } else { Role::Triage };
         self.authorize_issue(actor, issue, role).map(drop)
     }

@@ -1,5 +1,7 @@
 //! An issue's labels, assignees, milestone and type.
 
+use std::collections::BTreeMap;
+
 use crate::{
     AccountId, Actor, Error, FieldCode, IssueEvent, IssueId, IssueKind, IssueTemplate, IssueTypeId,
     IssueUpdate, LabelFields, MilestoneId, Need, RepoId, Result, Role, World,
@@ -134,6 +136,14 @@ impl World {
     ) -> Result<IssueId> {
         let id = self.issue_to_change(actor, repo, number, Role::Triage)?.id;
         check_labels(names)?;
+        if change == ListChange::Add {
+            let carried = self[id].labels.iter().map(|label| &self[*label].name);
+            let all: BTreeMap<_, _> = carried
+                .chain(names)
+                .map(|name| (name.trim().to_lowercase(), name.clone()))
+                .collect();
+            check_labels(&all.into_values().collect::<Vec<_>>())?;
+        }
         self.apply_labels(actor, id, change, names)?;
         Ok(id)
     }

@@ -186,6 +186,10 @@ impl Checker<'_> {
             }
         });
         self.rule("labels", repo.labels.chunks(1).try_for_each(check_labels));
+        self.rule(
+            "milestones",
+            repo.milestones.iter().try_for_each(|title| names::check_title("Milestone", title)),
+        );
 
         let admin = if self.is_user(owner) { owner } else { self.seed.default_user() };
         let team: Vec<_> = repo.collaborators.keys().map(String::as_str).chain([admin]).collect();
@@ -283,6 +287,10 @@ impl Checker<'_> {
         self.comments(&issue.comments, issue.times.unwrap_or(1));
         self.count("number", issue.number, MAX_NUMBER);
         self.count("times", issue.times, MAX_TIMES);
+        self.rule(
+            "milestone",
+            issue.milestone.iter().try_for_each(|title| names::check_title("Milestone", title)),
+        );
         self.rule("assignees", check_assignee_count(issue.assignees.len()));
         self.each("assignees", issue.assignees.iter().enumerate(), |this, _, login| {
             if this.user(login) && !team.iter().any(|member| member.eq_ignore_ascii_case(login)) {

@@ -87,6 +87,8 @@ pub struct RepoSeed {
     pub protection: IndexMap<String, ProtectionSeed>,
     /// Label names. A label that a seeded issue or pull request carries need not be listed.
     pub labels: Vec<String>,
+    /// The titles of open milestones. One that a seeded issue is in need not be listed.
+    pub milestones: Vec<String>,
     /// Issues, oldest first.
     pub issues: Vec<IssueSeed>,
     /// Pull requests, oldest first. Those without a `number` are numbered after the issues.
@@ -145,6 +147,8 @@ pub struct IssueSeed {
     /// The logins of its assignees.
     #[serde(default)]
     pub assignees: Vec<String>,
+    /// The title of its milestone.
+    pub milestone: Option<String>,
     /// Its comments, oldest first.
     #[serde(default)]
     pub comments: Vec<CommentSeed>,

@@ -81,6 +81,11 @@ impl World {
         for label in &seed.labels {
             self.ensure_label(&actor, repo, label)?;
         }
+        for title in
+            seed.milestones.iter().chain(seed.issues.iter().flat_map(|issue| &issue.milestone))
+        {
+            self.ensure_milestone(&actor, repo, title)?;
+        }
         for (item, numbers) in numbers::assign(seed) {
             for number in numbers {
                 self.db.repos[repo].issues.last_number = number - 1;
@@ -192,6 +197,10 @@ impl World {
             body: body.clone(),
             labels: labels.clone(),
             assignees: assignees.clone(),
+            milestone: seed
+                .milestone
+                .as_ref()
+                .and_then(|title| Some(self.milestone_titled(repo, title)?.number)),
             ..NewIssue::default()
         };
         let issue = self.create_issue(&author, repo, new)?;

@@ -19,10 +19,6 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(USER, &["email"], |_| ok(""));
     r.uniform(&["Organization"], &["description", "email"], null);
 
-    // Hidden reviews, and reviews sent by email.
-    r.uniform(REVIEW_TEXTS, &["isMinimized", "createdViaEmail"], no);
-    r.uniform(REVIEW_TEXTS, &["minimizedReason"], null);
-
     // Mirrors, social preview images, and what GitHub's staff and billing do to a repository.
     r.uniform(REPO, &["mirrorUrl", "lockReason"], null);
     r.uniform(REPO, &["isMirror", "usesCustomOpenGraphImage", "isDisabled", "isLocked"], no);
@@ -33,6 +29,7 @@ pub(super) fn register(r: &mut Registry) {
 
     // Replying by email.
     r.uniform(TEXTS, &["createdViaEmail"], no);
+    r.uniform(REVIEW_TEXTS, &["createdViaEmail"], no);
 
     // Workflows.
     r.uniform(&["CheckSuite"], &["workflowRun"], null);

@@ -13,6 +13,7 @@ mod enums;
 mod gists;
 mod git_data;
 mod git_objects;
+mod hiding;
 mod interfaces;
 mod issue_lists;
 mod issue_mutations;
@@ -62,6 +63,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     gists::register,
     git_data::register,
     git_objects::register,
+    hiding::register,
     issue_lists::register,
     issue_mutations::register,
     issue_relations::register,

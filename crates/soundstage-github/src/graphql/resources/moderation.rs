@@ -1,8 +1,6 @@
-//! Locks, pins and hidden comments.
+//! Locks and pins.
 
-use soundstage_world::{
-    Comment, CommentId, HideReason, IssueId, Lock, LockReason, RepoId, Role, World,
-};
+use soundstage_world::{Comment, CommentId, IssueId, Lock, LockReason, RepoId, Role, World};
 
 use super::interfaces::object;
 use super::issue_mutations::issue;
@@ -64,14 +62,10 @@ pub(super) fn register(r: &mut Registry) {
     r.rows::<CommentId>(
         &["IssueComment"],
         &[
-            ("isMinimized", |it, _| ok(it.hidden.is_some())),
             ("isPinned", |it, _| ok(it.pin.is_some())),
-            ("minimizedReason", |it, _| ok(it.hidden.map(HideReason::name))),
             ("pinnedAt", |it, _| ok(it.pin.map(|pin| pin.at))),
             ("pinnedBy", |it, _| ok(it.pin.map(|pin| pin.by))),
-            ("viewerCanMinimize", may_hide),
             ("viewerCanPin", may_pin),
-            ("viewerCanUnminimize", may_hide),
             ("viewerCanUnpin", may_pin),
         ],
     );
@@ -87,22 +81,11 @@ pub(super) fn register(r: &mut Registry) {
     r.mutation("unpinIssue", "issues/update", 200, |f| pin(f, false));
     r.mutation("pinIssueComment", "issues/pin-comment", 200, |f| pin_comment(f, true));
     r.mutation("unpinIssueComment", "issues/unpin-comment", 204, |f| pin_comment(f, false));
-    r.mutation("minimizeComment", "issues/update-comment", 200, |f| {
-        let given = f.input("classifier").text().to_lowercase().replace('_', "-");
-        hide(f, "minimizedComment", HideReason::ALL.into_iter().find(|it| it.name() == given))
-    });
-    r.mutation("unminimizeComment", "issues/update-comment", 200, |f| {
-        hide(f, "unminimizedComment", None)
-    });
 }
 
 /// A lock's `LockReason`.
 pub(super) fn lock_reason(lock: Lock) -> Option<&'static str> {
     LOCK_REASONS.into_iter().find(|(_, reason)| Some(*reason) == lock.reason).map(|(name, _)| name)
-}
-
-fn may_hide(comment: &Comment, f: &Field) -> Resolved {
-    ok(f.world.authorize_hiding(f.actor, comment.issue, comment.author).is_ok())
 }
 
 fn may_pin(comment: &Comment, f: &Field) -> Resolved {
@@ -131,16 +114,5 @@ fn pin_comment(f: &Field, pinned: bool) -> Planned {
     let id = f.node(f.input("issueCommentId"))?;
     change(move |world, actor| {
         payload("issueComment", world.set_comment_pinned(actor, id, pinned).map(|()| id)?)
-    })
-}
-
-fn hide(f: &Field, record: &'static str, reason: Option<HideReason>) -> Planned {
-    let subject = f.input("subjectId");
-    f.any_node(subject)?;
-    let id = f
-        .node(subject)
-        .map_err(|_| f.unsupported("input.subjectId: anything but an IssueComment"))?;
-    change(move |world, actor| {
-        payload(record, world.set_comment_hidden(actor, id, reason).map(|()| id)?)
     })
 }

@@ -18,13 +18,13 @@ macro_rules! subjects {
             ]);)*
         }
 
-        fn node(subject: Reactable) -> Output {
+        pub(super) fn node(subject: Reactable) -> Output {
             match subject {
                 $(Reactable::$variant(id) => id.into(),)*
             }
         }
 
-        fn find(f: &Field, id: Arg) -> Result<Reactable, Error> {
+        pub(super) fn find(f: &Field, id: Arg) -> Result<Reactable, Error> {
             let found = [$(f.node(id).ok().map(Reactable::$variant)),*];
             found.into_iter().flatten().next().ok_or_else(|| Error::no_node(id))
         }

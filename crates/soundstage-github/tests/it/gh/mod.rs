@@ -4,6 +4,7 @@ mod api;
 mod extension;
 mod gist;
 mod issue;
+mod issue_planning;
 mod label;
 mod pr;
 mod pr_fork;

@@ -11,6 +11,7 @@ mod git_data;
 mod issues;
 mod labels;
 mod markdown;
+mod planning;
 mod pull_branches;
 mod pulls;
 mod reactions;
@@ -22,6 +23,7 @@ mod releases;
 mod repos;
 mod review_requests;
 mod reviews;
+mod timeline;
 
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
@@ -36,6 +38,7 @@ pub(crate) const COVERED: &[&[&str]] = &[
     issues::COVERED,
     labels::COVERED,
     markdown::COVERED,
+    planning::COVERED,
     pull_branches::COVERED,
     pulls::COVERED,
     reactions::COVERED,
@@ -47,4 +50,5 @@ pub(crate) const COVERED: &[&[&str]] = &[
     repos::COVERED,
     review_requests::COVERED,
     reviews::COVERED,
+    timeline::COVERED,
 ];
