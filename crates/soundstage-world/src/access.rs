@@ -59,6 +59,8 @@ pub enum Permission {
     Checks,
     /// Files, commits, refs and merges.
     Contents,
+    /// Discussions and their comments.
+    Discussions,
     /// A user's addresses.
     EmailAddresses,
     /// Whom a user follows.
@@ -77,6 +79,8 @@ pub enum Permission {
     OrganizationAdministration,
     /// A user's profile.
     Profile,
+    /// Projects, with their fields and items.
+    Projects,
     /// Pull requests, with their comments and labels.
     PullRequests,
     /// The account's stars.
@@ -94,6 +98,7 @@ impl Permission {
             Self::Administration => "administration",
             Self::Checks => "checks",
             Self::Contents => "contents",
+            Self::Discussions => "discussions",
             Self::EmailAddresses => "email_addresses",
             Self::Followers => "followers",
             Self::Gists => "gists",
@@ -103,6 +108,7 @@ impl Permission {
             Self::Metadata => "metadata",
             Self::OrganizationAdministration => "organization_administration",
             Self::Profile => "profile",
+            Self::Projects => "organization_projects",
             Self::PullRequests => "pull_requests",
             Self::Starring => "starring",
             Self::Watching => "watching",

@@ -33,6 +33,8 @@ pub struct Account {
     pub created_at: Timestamp,
     /// When its profile or policy last changed.
     pub updated_at: Timestamp,
+    /// The number of its newest project.
+    pub(crate) last_project: u64,
 }
 
 impl Account {
@@ -96,6 +98,7 @@ impl World {
         let created_at = self.now();
         let id = self.db.accounts.insert(|id| Account {
             id,
+            last_project: 0,
             login: login.into(),
             kind,
             members: BTreeMap::new(),

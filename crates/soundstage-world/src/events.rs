@@ -61,6 +61,8 @@ pub enum EventKind {
     CommitCommented(crate::CommitCommentId),
     /// Something happened to a release.
     Release(crate::ReleaseId, crate::ReleaseEvent),
+    /// Something happened to a discussion.
+    Discussion(crate::DiscussionId, crate::DiscussionEvent),
     /// A ref was made, moved or deleted, by any means.
     RefUpdated {
         /// The change.

@@ -14,6 +14,10 @@ pub enum Reactable {
     Comment(CommentId),
     /// A comment on a commit.
     CommitComment(crate::CommitCommentId),
+    /// A discussion.
+    Discussion(crate::DiscussionId),
+    /// A comment on a discussion.
+    DiscussionComment(crate::DiscussionCommentId),
     /// An issue or a pull request.
     Issue(IssueId),
     /// A release.
@@ -107,6 +111,13 @@ impl World {
             Reactable::CommitComment(id) => contents(self.commit_comment_by_id(actor, id)?.repo),
             Reactable::Release(id) => contents(self.release_by_id(actor, id)?.repo),
             Reactable::Comment(id) => (&self[self.comment_by_id(actor, id)?.issue]).into(),
+            Reactable::Discussion(id) => {
+                let &crate::Discussion { repo, lock, .. } = self.discussion_by_id(actor, id)?;
+                Venue { repo, permission: Permission::Discussions, locked: lock.is_some() }
+            }
+            Reactable::DiscussionComment(id) => {
+                self.venue(actor, Reactable::Discussion(self.find(id)?.discussion))?
+            }
             Reactable::Issue(id) => self.issue_by_id(actor, id)?.into(),
             Reactable::Review(id) => (&self[self[self.review_by_id(actor, id)?.pull].issue]).into(),
             Reactable::ReviewComment(id) => {

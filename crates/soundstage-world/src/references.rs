@@ -89,6 +89,21 @@ pub(crate) fn mentions(markdown: &str, login: &str) -> bool {
 }
 
 impl World {
+    /// The pull requests that the actor can see and that close an issue when merged, oldest first.
+    pub fn closing_pulls(&self, actor: &Actor, issue: &Issue) -> Vec<&Pull> {
+        let visible = self.db.pulls.iter().filter(|pull| self.pull_by_id(actor, pull.id).is_ok());
+        visible
+            .filter(|pull| self.closing_issues(actor, pull).iter().any(|it| it.id == issue.id))
+            .collect()
+    }
+
+    /// Whether Markdown holds a team's `@org/slug`.
+    pub(crate) fn mentions_team(&self, markdown: &str, team: crate::TeamId) -> bool {
+        let name = format!("@{}/{}", self[self[team].org].login, self[team].slug);
+        let apart = |character: char| !character.is_alphanumeric() && !"@-_/".contains(character);
+        prose(markdown).split(apart).any(|word| word.eq_ignore_ascii_case(&name))
+    }
+
     /// The issues that merging a pull request closes: those after a keyword in its text and those linked to its head,
     /// if it aims at the default branch. Only those that the actor can see are listed.
     pub fn closing_issues(&self, actor: &Actor, pull: &Pull) -> Vec<&Issue> {

@@ -22,6 +22,7 @@ pub struct World {
     pub(crate) repo_names: HashMap<(AccountId, String), RepoId>,
     /// The names that repositories had before a rename or a transfer, likewise.
     pub(crate) former_repo_names: HashMap<(AccountId, String), RepoId>,
+    pub(crate) thread_marks: HashMap<(AccountId, crate::IssueId), crate::ThreadMarks>,
     pub(crate) token_values: HashMap<String, TokenId>,
     /// The reactions to each thing, oldest first.
     pub(crate) reactions: HashMap<crate::Reactable, Vec<crate::ReactionId>>,

@@ -4,4 +4,4 @@ mod engine;
 mod resources;
 mod serve;
 
-pub(crate) use serve::answer;
+pub(crate) use serve::{answer, operations};

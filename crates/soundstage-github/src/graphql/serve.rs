@@ -28,6 +28,11 @@ pub(crate) fn answer(state: &State, caller: &Caller, request: &Value) -> (Value,
     engine::execute(&context, request)
 }
 
+/// The ids, `graphql/NAME`, under which the mutations that have no REST twin are audited.
+pub(crate) fn operations() -> impl Iterator<Item = &'static str> {
+    REGISTRY.operations.iter().copied().filter(|id| id.starts_with("graphql/"))
+}
+
 #[cfg(test)]
 mod tests {
     #[test]

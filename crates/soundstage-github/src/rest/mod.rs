@@ -3,6 +3,7 @@
 //! To add a resource, write a file with a `ROUTES` table and name it here. Each operation then needs a test that
 //! declares it with `covers!`, under `tests/it/rest`.
 
+mod activity;
 mod assignees;
 mod autolinks;
 mod branches;
@@ -26,6 +27,7 @@ mod licenses;
 mod merges;
 mod meta;
 mod milestones;
+mod notifications;
 mod orgs;
 mod protection;
 mod pulls;
@@ -51,6 +53,7 @@ mod users;
 pub(crate) use issues::follow_transfer;
 
 pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
+    activity::ROUTES,
     assignees::ROUTES,
     autolinks::ROUTES,
     branches::ROUTES,
@@ -74,6 +77,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     merges::ROUTES,
     meta::ROUTES,
     milestones::ROUTES,
+    notifications::ROUTES,
     orgs::ROUTES,
     protection::ROUTES,
     pulls::ROUTES,

@@ -5,7 +5,7 @@ use soundstage_world::{
 };
 
 use crate::api::{Answer, ApiError, Call, Media, Route, route};
-use crate::json::{Json, object};
+use crate::json::{Json, NULL, object};
 use crate::render::View;
 use crate::urls;
 
@@ -15,6 +15,7 @@ pub(super) const ROUTES: &[Route] = &[
     route("search/issues-and-pull-requests", issues),
     route("search/labels", labels),
     route("search/repos", repos),
+    route("search/topics", topics),
     route("search/users", users),
 ];
 
@@ -40,6 +41,25 @@ fn repos(world: &mut World, call: &Call) -> Answer {
 fn users(world: &mut World, call: &Call) -> Answer {
     let found = world.search_accounts(call.actor, search(call))?;
     results(call, &found, |account| Ok(call.view(world).user(account.id)))
+}
+
+fn topics(world: &mut World, call: &Call) -> Answer {
+    results(call, &world.search_topics(call.actor, search(call))?, |topic| {
+        let mut json = object! {
+            "name": topic.name,
+            "repository_count": topic.repos,
+            "created_at": topic.created_at,
+            "updated_at": topic.created_at,
+            "featured": false,
+            "curated": false,
+        };
+        for curated in
+            ["display_name", "short_description", "description", "created_by", "released"]
+        {
+            json.insert(curated, &NULL);
+        }
+        Ok(json)
+    })
 }
 
 fn labels(world: &mut World, call: &Call) -> Answer {

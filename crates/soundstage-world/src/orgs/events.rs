@@ -32,6 +32,8 @@ pub enum OrgEventKind {
     MemberAdded(AccountId),
     /// A member left or was removed.
     MemberRemoved(AccountId),
+    /// Something happened to one of its projects.
+    Project(crate::ProjectId, crate::ProjectEvent),
     /// A ruleset changed.
     Rules(crate::RulesEvent),
     /// A team was made.

@@ -16,6 +16,7 @@ impl World {
 impl Searchable for Account {
     const PLACES: &'static [&'static str] = &["login", "name", "email"];
     const NAMES: &'static [&'static str] = &["login"];
+    const IN_REPOSITORY: bool = false;
 
     fn home(&self, _: &World) -> Option<(RepoId, Permission)> {
         None
@@ -30,21 +31,22 @@ impl Searchable for Account {
         }
     }
 
-    fn is_called(&self, _: &World, word: &str) -> bool {
-        self.login.eq_ignore_ascii_case(word)
-    }
-
     fn qualifier<'a>(asked: Asked<'a>) -> Qualifier<'a, Self> {
         match (asked.name, asked.value.to_lowercase().as_str()) {
             ("type", "user") => test(|it: &Self| it.kind == AccountKind::User),
             ("type", "org") => test(|it: &Self| it.kind == AccountKind::Organization),
             ("type", _) => Err(asked.invalid()),
+            ("user" | "org", _) => asked.person(|it: &Self, who| it.id == who),
             ("created", _) => asked.date(|it: &Self| Some(it.created_at)),
             ("repos", _) => asked.count(move |it| public_repos(asked.world, it)),
             ("followers", _) => asked.count(move |it: &Self| asked.world.followers(it.id).count()),
             ("fullname", _) => asked.words(|it: &Self| it.profile.name.as_deref()),
             ("location", _) => asked.words(|it: &Self| it.profile.location.as_deref()),
-            ("is" | "language", _) => Err(asked.lacking()),
+            ("language", _) => test(move |it: &Self| {
+                let mut repos = asked.world.repos(&Actor::ANONYMOUS);
+                repos.any(|repo| repo.owner == it.id && super::repos::is_written_in(repo, asked))
+            }),
+            ("is", _) => Err(asked.lacking()),
             _ => Ok(None),
         }
     }

@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, refusal, test};
-use crate::{Actor, Entry, EntryKind, Permission, Repo, RepoId, Result, Sha, World};
+use crate::{Actor, Entry, EntryKind, Language, Permission, Repo, RepoId, Result, Sha, World};
 
 /// GitHub indexes no larger file.
 const MAX_SIZE: usize = 384 * 1024;
@@ -108,7 +108,9 @@ impl Searchable for FoundFile {
             "fork" => {
                 test(move |it: &Self| value != "only" || asked.world[it.repo].parent.is_some())
             }
-            "language" => Err(asked.lacking()),
+            "language" => test(move |it: &Self| {
+                Language::of_file(it.entry.name()).is_some_and(|it| asked.is(it.name))
+            }),
             _ => Ok(None),
         }
     }

@@ -59,6 +59,9 @@ pub(crate) trait Searchable: Sized + 'static {
     /// The places that hold names, which also match by any part.
     const NAMES: &'static [&'static str] = &[];
 
+    /// Whether `repo:`, `org:`, `archived:` and the like apply to it.
+    const IN_REPOSITORY: bool = true;
+
     /// The repository that holds it, and the permission that shows it.
     fn home(&self, world: &World) -> Option<(RepoId, Permission)>;
 
@@ -362,14 +365,14 @@ fn about_repository<T: Searchable>(asked: Asked<'_>) -> Qualifier<'_, T> {
     let world = asked.world;
     let repo = move |row: &T| row.home(world).map(|(repo, _)| &world[repo]);
     match (asked.name, asked.value.to_lowercase().as_str()) {
+        _ if !T::IN_REPOSITORY => Ok(None),
         ("repo", _) => {
             let wanted = asked.repo();
             test(move |row| repo(row).is_some_and(|repo| Some(repo.id) == wanted))
         }
-        ("org" | "owner" | "user", _) => asked.person(move |row: &T, owner| match repo(row) {
-            Some(repo) => repo.owner == owner,
-            None => row.is_called(world, &world[owner].login),
-        }),
+        ("org" | "owner" | "user", _) => {
+            asked.person(move |row, owner| repo(row).is_some_and(|repo| repo.owner == owner))
+        }
         ("archived", _) => asked.flag(move |row| repo(row).is_some_and(|it| it.settings.archived)),
         ("is", visibility @ ("public" | "private")) => {
             let private = visibility == "private";

@@ -3,9 +3,11 @@
 use std::borrow::Cow;
 
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
+use super::repos::is_written_in;
 use super::reviews::{self, of_pull};
 use crate::{
-    AccountId, Actor, Issue, Permission, Pull, RepoId, Result, StateReason, World, references,
+    AccountId, Actor, Issue, Permission, Pull, Reactable, Relation, RepoId, Result, StateReason,
+    StatusState, World, references,
 };
 
 impl World {
@@ -74,15 +76,44 @@ impl Searchable for Issue {
             "head" => of_pull(world, move |pull| pull.head.branch.starts_with(asked.value)),
             "linked" => linked(asked),
 
-            "interactions" | "language" | "milestone" | "parent-issue" | "project"
-            | "reactions" | "status" | "team" | "blocking" | "blocked-by" => Err(asked.lacking()),
+            "milestone" if asked.value == "*" => test(|it: &Self| it.milestone.is_some()),
+            "milestone" => {
+                test(move |it: &Self| it.milestone.is_some_and(|id| asked.is(&world[id].title)))
+            }
+            "project" => test(move |it: &Self| {
+                world.items_of_issue(asked.actor, it.id).iter().any(|item| {
+                    let project = &world[item.project];
+                    asked.is(&format!("{}/{}", world[project.owner].login, project.number))
+                })
+            }),
+            "parent-issue" => related(asked, Relation::Parent),
+            "blocked-by" => related(asked, Relation::BlockedBy),
+            "blocking" => related(asked, Relation::Blocking),
+            "reactions" => asked.count(move |it| reactions(world, it, "")),
+            "interactions" => asked.count(move |it| interactions(world, it)),
+            "team" => {
+                let team = reviews::team(asked);
+                test(move |it| {
+                    team.is_some_and(|team| {
+                        writings(world, it).any(|text| world.mentions_team(&text, team))
+                    })
+                })
+            }
+
+            "language" => test(move |it: &Self| is_written_in(&world[it.repo], asked)),
+            "status" => status(asked),
             _ => reviews::qualifier(asked),
         }
     }
 
-    fn key(&self, _: &World, sort: &str) -> Key {
+    fn key(&self, world: &World, sort: &str) -> Key {
         match sort {
             "comments" => (self.comments.len() as i64, self.id.0),
+            "interactions" => (interactions(world, self) as i64, self.id.0),
+            _ if sort.starts_with("reactions") => {
+                let emoji = sort.strip_prefix("reactions-").unwrap_or_default();
+                (reactions(world, self, emoji) as i64, self.id.0)
+            }
             // The clock counts whole seconds; the last event tells apart changes within one.
             "updated" => (self.updated_at.as_second(), self.events.last().map_or(0, |it| it.0)),
             _ => (self.created_at.as_second(), self.id.0),
@@ -99,8 +130,36 @@ fn commented(world: &World, issue: &Issue, who: AccountId) -> bool {
 }
 
 fn mentions(world: &World, issue: &Issue, who: AccountId) -> bool {
-    let mut texts = ["body", "comments"].into_iter().flat_map(|place| issue.texts(world, place));
-    texts.any(|text| references::mentions(&text, &world[who].login))
+    writings(world, issue).any(|text| references::mentions(&text, &world[who].login))
+}
+
+fn writings<'a>(world: &'a World, issue: &'a Issue) -> impl Iterator<Item = Cow<'a, str>> {
+    ["body", "comments"].into_iter().flat_map(|place| issue.texts(world, place))
+}
+
+/// How many reactions there are with an emoji, by the name that orders give it, or with any.
+fn reactions(world: &World, issue: &Issue, emoji: &str) -> usize {
+    let emoji = match emoji {
+        "smile" => "laugh",
+        "tada" => "hooray",
+        "thinking_face" => "confused",
+        other => other,
+    };
+    let all = world.reactions(Reactable::Issue(issue.id));
+    all.filter(|reaction| emoji.is_empty() || reaction.emoji.name() == emoji).count()
+}
+
+fn interactions(world: &World, issue: &Issue) -> usize {
+    issue.comments.len() + reactions(world, issue, "")
+}
+
+/// Those that stand so to the issue `OWNER/NAME#NUMBER`.
+fn related(asked: Asked<'_>, relation: Relation) -> Qualifier<'_, Issue> {
+    let Asked { world, actor, .. } = asked;
+    test(move |issue| {
+        let mut others = world.related(actor, issue, relation).into_iter();
+        others.any(|it| asked.is(&format!("{}#{}", world.full_name(it.repo), it.number)))
+    })
 }
 
 fn state(asked: Asked<'_>) -> Qualifier<'_, Issue> {
@@ -113,8 +172,19 @@ fn state(asked: Asked<'_>) -> Qualifier<'_, Issue> {
         "merged" => |_, pull| pull.is_some_and(|pull| pull.merge.is_some()),
         "unmerged" => |_, pull| pull.is_some_and(|pull| pull.merge.is_none()),
         "all" if asked.name == "state" => |_, _| true,
-        "locked" | "unlocked" | "blocked" | "blocking" | "queued" => return Err(asked.lacking()),
-        _ if asked.name == "type" => return Err(asked.lacking()),
+        _ if asked.name == "type" => {
+            let is_named = move |id: crate::IssueTypeId| asked.is(&asked.world[id].fields.name);
+            return test(move |it: &Issue| it.issue_type.is_some_and(is_named));
+        }
+        "locked" => |it, _| it.lock.is_some(),
+        "unlocked" => |it, _| it.lock.is_none(),
+        word @ ("blocked" | "blocking") => {
+            let relation = if word == "blocked" { Relation::BlockedBy } else { Relation::Blocking };
+            return test(move |it| {
+                asked.world.related(asked.actor, it, relation).iter().any(|it| it.is_open())
+            });
+        }
+        "queued" => return Err(asked.lacking()),
         _ => return Err(asked.invalid()),
     };
     test(move |it| holds(it, pull(asked.world, it)))
@@ -124,12 +194,27 @@ fn presence(asked: Asked<'_>, wanted: bool) -> Qualifier<'_, Issue> {
     let has: fn(&Issue, Asked) -> bool = match asked.value.to_lowercase().as_str() {
         "assignee" => |it, _| !it.assignees.is_empty(),
         "label" => |it, _| !it.labels.is_empty(),
-        "milestone" | "project" | "type" | "parent-issue" | "sub-issue" => {
-            return Err(asked.lacking());
-        }
+        "milestone" => |it, _| it.milestone.is_some(),
+        "type" => |it, _| it.issue_type.is_some(),
+        "project" => |it, by| !by.world.items_of_issue(by.actor, it.id).is_empty(),
+        "parent-issue" => |it, by| by.world.parent_issue(by.actor, it).is_some(),
+        "sub-issue" => |it, by| !by.world.related(by.actor, it, Relation::SubIssue).is_empty(),
         _ => return Err(asked.invalid()),
     };
     test(move |it| has(it, asked) == wanted)
+}
+
+fn status(asked: Asked<'_>) -> Qualifier<'_, Issue> {
+    let wanted = match asked.value {
+        "success" => StatusState::Success,
+        "pending" => StatusState::Pending,
+        "failure" => StatusState::Failure,
+        _ => return Err(asked.invalid()),
+    };
+    of_pull(asked.world, move |pull| {
+        let checks = asked.world.checks(pull.base.repo, pull.head.sha);
+        StatusState::combined(checks.into_iter().map(|check| check.state())) == wanted
+    })
 }
 
 fn reason(asked: Asked<'_>) -> Qualifier<'_, Issue> {

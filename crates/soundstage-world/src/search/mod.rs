@@ -3,16 +3,20 @@
 mod accounts;
 mod code;
 mod commits;
+mod discussions;
 mod engine;
 mod issues;
 mod labels;
+mod projects;
 mod query;
 mod ranges;
 mod repos;
 mod reviews;
+mod topics;
 mod words;
 
 pub use code::FoundFile;
 pub use commits::FoundCommit;
 pub use engine::{SEARCH_LIMIT, Search};
 pub use query::Syntax;
+pub use topics::FoundTopic;

@@ -15,6 +15,16 @@ pub(crate) fn numbers(text: &str) -> Option<RangeInclusive<i64>> {
     range(text, |bound| bound.parse().ok().map(|number| (number, number)))
 }
 
+/// A range of numbers that may have fractions, as [`scaled`] gives them.
+pub(crate) fn decimals(text: &str) -> Option<RangeInclusive<i64>> {
+    range(text, |bound| bound.parse().ok().map(|number| (scaled(number), scaled(number))))
+}
+
+/// A number in millionths.
+pub(crate) fn scaled(number: f64) -> i64 {
+    (number * 1e6).round() as i64
+}
+
 /// A range of Unix seconds.
 pub(crate) fn dates(text: &str, now: Timestamp) -> Option<RangeInclusive<i64>> {
     range(text, |bound| date(bound, now))

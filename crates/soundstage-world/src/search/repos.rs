@@ -55,9 +55,7 @@ impl Searchable for Repo {
             ("topics", _) => asked.count(|it: &Self| it.topics.len()),
             ("is", "sponsorable") | ("has", "funding-file") => Err(asked.lacking()),
             ("fork" | "is", _) => Err(asked.invalid()),
-            ("language", _) => {
-                test(move |it: &Self| it.insight().language().is_some_and(|it| asked.is(it.name)))
-            }
+            ("language", _) => test(move |it| is_written_in(it, asked)),
             ("license", _) => {
                 test(move |it: &Self| it.insight().license.is_some_and(|it| asked.is(&it.key)))
             }
@@ -75,6 +73,11 @@ impl Searchable for Repo {
         };
         (value, self.id.0)
     }
+}
+
+/// Whether its main language is the one asked for.
+pub(super) fn is_written_in(repo: &Repo, asked: Asked) -> bool {
+    repo.insight().language().is_some_and(|language| asked.is(language.name))
 }
 
 /// How many open issues carry a label.

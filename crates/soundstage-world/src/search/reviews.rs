@@ -1,10 +1,10 @@
 //! The qualifiers about a pull request's reviews.
 
 use super::engine::{Asked, Qualifier, test};
-use crate::{Issue, Pull, ReviewState, Reviewer, World};
+use crate::{Issue, Pull, ReviewDecision, ReviewState, Reviewer, TeamId, World};
 
 pub(super) fn qualifier(asked: Asked<'_>) -> Qualifier<'_, Issue> {
-    let (world, who) = (asked.world, asked.account());
+    let (world, who, team) = (asked.world, asked.account(), team(asked));
     let requested = move |pull: &Pull, reviewer| world.review_request_for(pull, reviewer).is_some();
     match asked.name {
         "review" => decision(asked),
@@ -19,7 +19,9 @@ pub(super) fn qualifier(asked: Asked<'_>) -> Qualifier<'_, Issue> {
         "user-review-requested" => {
             of_pull(world, move |pull| who.is_some_and(|who| requested(pull, Reviewer::User(who))))
         }
-        "team-review-requested" => Err(asked.lacking()),
+        "team-review-requested" => {
+            of_pull(world, move |pull| team.is_some_and(|it| requested(pull, Reviewer::Team(it))))
+        }
         _ => Ok(None),
     }
 }
@@ -30,7 +32,11 @@ fn decision(asked: Asked<'_>) -> Qualifier<'_, Issue> {
         "none" => None,
         "approved" => Some(ReviewState::Approved),
         "changes_requested" => Some(ReviewState::ChangesRequested),
-        "required" => return Err(asked.lacking()),
+        "required" => {
+            return of_pull(world, |pull| {
+                world.review_decision(pull) == Ok(Some(ReviewDecision::ReviewRequired))
+            });
+        }
         _ => return Err(asked.invalid()),
     };
     of_pull(world, move |pull| {
@@ -46,4 +52,10 @@ pub(super) fn of_pull<'a>(
     holds: impl Fn(&Pull) -> bool + 'a,
 ) -> Qualifier<'a, Issue> {
     test(move |issue: &Issue| issue.pull.is_some_and(|id| holds(&world[id])))
+}
+
+/// The team that `ORG/SLUG` names, if the actor sees it.
+pub(super) fn team(Asked { world, actor, value, .. }: Asked) -> Option<TeamId> {
+    let (org, slug) = value.trim_start_matches('@').split_once('/')?;
+    Some(world.team(actor, world.organization(org).ok()?.id, slug).ok()?.id)
 }

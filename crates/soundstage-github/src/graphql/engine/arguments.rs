@@ -56,6 +56,10 @@ impl<'a> Arg<'a> {
         self.value?.as_i64()
     }
 
+    pub(crate) fn float(self) -> Option<f64> {
+        self.value?.as_f64()
+    }
+
     pub(crate) fn bool(self) -> Option<bool> {
         self.value?.as_bool()
     }

@@ -38,6 +38,8 @@ pub(crate) struct Registry {
     fields: HashMap<&'static str, HashMap<&'static str, Resolver>>,
     mutations: HashMap<&'static str, Mutation>,
     pub(super) nodes: Vec<NodeType>,
+    /// The ids under which mutations are audited.
+    pub(crate) operations: Vec<&'static str>,
     duplicates: Vec<String>,
 }
 
@@ -95,6 +97,7 @@ impl Registry {
         status: u16,
         run: fn(&Field) -> Planned,
     ) {
+        self.operations.push(operation);
         if self.mutations.insert(name, Mutation { operation, status, run }).is_some() {
             self.duplicates.push(format!("Mutation.{name}"));
         }

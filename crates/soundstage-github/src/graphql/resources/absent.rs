@@ -5,7 +5,6 @@
 use crate::graphql::engine::{Field, Output, Registry, Resolved, ok};
 
 const PULL: &[&str] = &["PullRequest"];
-const ISSUE_OR_PULL: &[&str] = &["Issue", "PullRequest"];
 const TEXTS: &[&str] = &["Issue", "IssueComment", "PullRequest"];
 const REVIEW_TEXTS: &[&str] = &["PullRequestReview", "PullRequestReviewComment"];
 const REPO: &[&str] = &["Repository"];
@@ -23,13 +22,10 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(REPO, &["mirrorUrl", "lockReason"], null);
     r.uniform(REPO, &["isMirror", "usesCustomOpenGraphImage", "isDisabled", "isLocked"], no);
 
-    // Projects.
-    r.uniform(ISSUE_OR_PULL, &["projectItems"], empty);
-    r.uniform(&["Organization", "Repository", "User"], &["projectsV2"], empty);
-
     // Replying by email.
     r.uniform(TEXTS, &["createdViaEmail"], no);
     r.uniform(REVIEW_TEXTS, &["createdViaEmail"], no);
+    r.uniform(&["Discussion", "DiscussionComment"], &["createdViaEmail"], no);
 
     // Workflows.
     r.uniform(&["CheckSuite"], &["workflowRun"], null);

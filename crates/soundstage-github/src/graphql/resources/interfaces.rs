@@ -110,11 +110,13 @@ pub(super) fn comment<I: Id<Row: Authored> + Object>(
             ("includesCreatedEdit", |it, f| ok(!it.text(f.world).edits.is_empty())),
             ("lastEditedAt", |it, f| ok(it.text(f.world).edits.last().map(|edit| edit.at))),
             ("publishedAt", |it, f| ok(it.text(f.world).created_at)),
-            ("repository", |it, f| ok(it.text(f.world).repo)),
             ("updatedAt", |it, f| ok(it.text(f.world).updated_at)),
             ("viewerDidAuthor", |it, f| ok(f.actor.account == Some(it.text(f.world).author))),
         ],
     );
+    for name in types.iter().filter(|name| **name != "DiscussionComment") {
+        registry.rows::<I>(&[name], &[("repository", |it, f| ok(it.text(f.world).repo))]);
+    }
     registry.fields::<I>(
         types,
         &[("userContentEdits", |id, f| versions(id.get(), &f.world[*id].text(f.world), f))],

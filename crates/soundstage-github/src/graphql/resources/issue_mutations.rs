@@ -54,7 +54,11 @@ fn create(f: &Field) -> Planned {
         parent: f.optional_node(f.input("parentIssueId"))?,
         template: f.input("issueTemplate").string(),
     };
-    change(move |world, actor| payload("issue", world.create_issue(actor, repo, new)?))
+    let projects = super::project_items::given_projects(f)?;
+    change(move |world, actor| {
+        let issue = world.create_issue(actor, repo, new)?;
+        payload("issue", super::project_items::place(world, actor, issue, &projects)?)
+    })
 }
 
 fn update(f: &Field) -> Planned {

@@ -1,8 +1,8 @@
 //! Issues, and what pull requests have in common with them. An [`IssueId`] stands for either.
 
 use soundstage_world::{
-    AccountKind, Issue, IssueId, IssueUpdate, Need, PullFilter, PullId, Repo, RepoId, Role, State,
-    StateReason, World,
+    AccountKind, Issue, IssueId, IssueUpdate, Need, PullId, Repo, RepoId, Role, State, StateReason,
+    World,
 };
 
 use super::interfaces::{self, Authored, Page, Text};
@@ -173,13 +173,7 @@ fn participants(issue: &Issue, f: &Field) -> Resolved {
 
 fn closing_pulls(issue: &Issue, f: &Field) -> Resolved {
     let closed_too = f.arg("includeClosedPrs").flag();
-    let repos = f
-        .world
-        .repos(f.actor)
-        .filter_map(|repo| f.world.pulls(f.actor, repo.id, &PullFilter::default()).ok());
-    let pulls = repos.flatten().filter(|pull| {
-        (closed_too || state(&f.world[pull.issue], f.world) != "CLOSED")
-            && f.world.closing_issues(f.actor, pull).iter().any(|closed| closed.id == issue.id)
-    });
+    let pulls = f.world.closing_pulls(f.actor, issue).into_iter();
+    let pulls = pulls.filter(|pull| closed_too || state(&f.world[pull.issue], f.world) != "CLOSED");
     f.ranked(pulls.map(|pull| Edge::new(Rank::id(pull.id.0), pull.issue)))
 }

@@ -122,6 +122,9 @@ pub(super) fn names(f: &Field, repo: RepoId) -> Result<Option<Vec<String>>, Erro
 }
 
 fn relabel(f: &Field, how: ListChange) -> Planned {
+    if let Ok(discussion) = f.node(f.input("labelableId")) {
+        return super::discussions::relabel(f, discussion, how);
+    }
     let &Issue { repo, number, .. } = &f.world[f.node::<IssueId>(f.input("labelableId"))?];
     let names = names(f, repo)?.unwrap_or_default();
     change(move |world, actor| {

@@ -9,6 +9,8 @@ mod checks;
 mod comments;
 mod commit_comments;
 mod commits;
+mod discussion_comments;
+mod discussions;
 mod enums;
 mod gists;
 mod git_data;
@@ -27,6 +29,10 @@ mod protection;
 mod linked_branches;
 mod milestones;
 mod moderation;
+mod project_fields;
+mod project_items;
+mod project_values;
+mod projects;
 mod pull_mutations;
 mod pulls;
 mod reactions;
@@ -62,6 +68,8 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     commits::register,
     gists::register,
     git_data::register,
+    discussion_comments::register,
+    discussions::register,
     git_objects::register,
     hiding::register,
     issue_lists::register,
@@ -76,6 +84,10 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     linked_branches::register,
     milestones::register,
     moderation::register,
+    project_fields::register,
+    project_items::register,
+    project_values::register,
+    projects::register,
     pull_mutations::register,
     pulls::register,
     reactions::register,

@@ -95,6 +95,13 @@ fn may_pin(comment: &Comment, f: &Field) -> Resolved {
 }
 
 fn lock(f: &Field, record: &'static str, lock: Option<Lock>) -> Planned {
+    if let Ok(id) = f.node(f.input("lockableId")) {
+        f.audit_as(if lock.is_some() { "graphql/lockLockable" } else { "graphql/unlockLockable" });
+        return change(move |world, actor| {
+            world.lock_discussion(actor, id, lock)?;
+            Ok(Output::record([(record, id.into()), ("actor", actor.account.into())]))
+        });
+    }
     let id: IssueId = f.node(f.input("lockableId"))?;
     change(move |world, actor| {
         world.set_lock(actor, id, lock)?;

@@ -34,6 +34,8 @@ macro_rules! subjects {
 subjects! {
     Comment(CommentId): ["IssueComment"],
     CommitComment(CommitCommentId): ["CommitComment"],
+    Discussion(DiscussionId): ["Discussion"],
+    DiscussionComment(DiscussionCommentId): ["DiscussionComment"],
     Issue(IssueId): ["Issue", "PullRequest"],
     Release(ReleaseId): ["Release"],
     Review(ReviewId): ["PullRequestReview"],
@@ -110,6 +112,9 @@ fn operations(subject: Reactable) -> (&'static str, &'static str) {
             "reactions/create-for-pull-request-review-comment",
             "reactions/delete-for-pull-request-comment",
         ),
+        Reactable::Discussion(_) | Reactable::DiscussionComment(_) => {
+            ("graphql/addReaction", "graphql/removeReaction")
+        }
         _ => ("reactions/create-for-issue", "reactions/delete-for-issue"),
     }
 }

@@ -22,6 +22,11 @@ fn search(f: &Field) -> Resolved {
             "search/issues-and-pull-requests",
             ids(world.search_issues(actor, search), |it| it.id),
         ),
+        "DISCUSSION" => (
+            "discussionCount",
+            "Query.search",
+            ids(world.search_discussions(actor, search), |it| it.id),
+        ),
         "REPOSITORY" => {
             ("repositoryCount", "search/repos", ids(world.search_repos(actor, search), |it| it.id))
         }
@@ -32,8 +37,6 @@ fn search(f: &Field) -> Resolved {
     };
     let found = match found {
         Ok(found) => found,
-        // Where REST refuses a query, GraphQL finds nothing.
-        Err(Refusal::Validation(_)) => Vec::new(),
         Err(refusal @ Refusal::Unimplemented(_)) => {
             return Err(Error::new(
                 ErrorKind::Unimplemented(operation.into()),
@@ -56,5 +59,10 @@ fn ids<T, I: Into<Output>>(
     found: Result<Vec<&T>, Refusal>,
     id: fn(&T) -> I,
 ) -> Result<Vec<Output>, Refusal> {
-    Ok(found?.into_iter().map(|row| id(row).into()).collect())
+    Ok(matching(found)?.into_iter().map(|row| id(row).into()).collect())
+}
+
+/// Where REST refuses a query, GraphQL finds nothing.
+pub(super) fn matching<T>(found: Result<Vec<T>, Refusal>) -> Result<Vec<T>, Refusal> {
+    if matches!(found, Err(Refusal::Validation(_))) { Ok(Vec::new()) } else { found }
 }

@@ -3,6 +3,7 @@
 mod api;
 mod extension;
 mod gist;
+mod discussion;
 mod issue;
 mod issue_planning;
 mod label;
@@ -11,6 +12,8 @@ mod pr_fork;
 mod pr_merge;
 mod pr_review;
 mod release;
+mod project;
 mod repo;
 mod repo_admin;
+mod search;
 mod world;

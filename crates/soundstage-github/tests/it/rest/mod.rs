@@ -2,6 +2,7 @@
 
 mod accounts;
 mod archives;
+mod activity;
 mod comments;
 mod commits;
 mod contents;
@@ -24,11 +25,13 @@ mod repos;
 mod review_requests;
 mod reviews;
 mod timeline;
+mod search;
 
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
     accounts::COVERED,
     archives::COVERED,
+    activity::COVERED,
     comments::COVERED,
     commits::COVERED,
     contents::COVERED,
@@ -51,4 +54,5 @@ pub(crate) const COVERED: &[&[&str]] = &[
     review_requests::COVERED,
     reviews::COVERED,
     timeline::COVERED,
+    search::COVERED,
 ];
