@@ -1,8 +1,8 @@
 //! Renaming branches, and merging into them without a pull request.
 
 use crate::{
-    Actor, Error, EventKind, FieldCode, Need, RefCause, RefUpdate, RepoId, Result, Sha, World,
-    branch_ref, names,
+    Actor, Error, EventKind, FieldCode, Need, RefCause, RefRefusal, RefUpdate, RepoId, Result, Sha,
+    World, branch_ref, names,
 };
 
 /// How a fork's branch caught up with its parent.
@@ -40,7 +40,9 @@ impl World {
             .map_or_else(|| format!("Merge {head} into {base}"), Into::into);
         let commit = self.join_commits(actor, repo, [ours, theirs], &message)?;
         let commit = commit.ok_or_else(|| Error::Conflict("Merge conflict".into()))?;
-        self.advance(actor, repo, base, ours, commit).map(|()| Some(commit))
+        self.update_refs(actor, repo, &advance(base, ours, commit), RefCause::Direct)
+            .map(|()| Some(commit))
+            .map_err(Error::rules_as_conflict)
     }
 
     /// Brings into a fork's branch the parent's branch of that name, or else its default branch.
@@ -78,10 +80,11 @@ impl World {
                 commit.ok_or_else(|| Error::Conflict("There are merge conflicts".into()))?,
             )
         };
-        self.advance(actor, repo, branch, ours, tip).map(|()| (how, label))
+        self.update_refs(actor, repo, &advance(branch, ours, tip), RefCause::ForkSync)
+            .map(|()| (how, label))
     }
 
-    /// Renames a branch. Open pull requests into it follow it, and those from it are closed.
+    /// Renames a branch. Its protection and the open pull requests into it follow it, and those from it are closed.
     pub fn rename_branch(
         &mut self,
         actor: &Actor,
@@ -92,7 +95,7 @@ impl World {
         let repo = self.authorize(actor, id, Need::PUSH)?;
         let tip = repo.git.branch(from).ok_or_else(|| Error::Missing("Branch not found".into()))?;
         let is_default = repo.settings.default_branch == from;
-        if is_default {
+        if is_default || self.protection_of(id, from).is_some() {
             self.authorize(actor, id, Need::ADMIN)?;
         }
         if !names::is_branch(to) {
@@ -101,17 +104,21 @@ impl World {
         if repo.git.branch(to).is_some() {
             return Err(Error::custom("Branch", Some("new_name"), "New branch already exists"));
         }
+        let deletion = RefUpdate { name: branch_ref(from), old: Some(tip), new: None };
+        if let Some(violations) = self.broken_rules(actor, id, &deletion, RefCause::Rename)? {
+            return Err(RefRefusal::Rules(violations).into());
+        }
         let creation = RefUpdate { name: branch_ref(to), old: None, new: Some(tip) };
-        self.update_refs(actor, id, &[creation], RefCause::Direct)?;
+        self.update_refs(actor, id, &[creation], RefCause::Rename)?;
         if is_default {
             self[id].git.set_default_branch(to)?;
             let before = Box::new(self[id].settings.clone());
             self.db.repos[id].settings.default_branch = to.into();
             self.emit(actor, id, EventKind::RepoEdited(before))?;
         }
+        self.move_protection(actor, id, from, to)?;
         self.follow_renamed_base(actor, id, from, to)?;
-        let deletion = RefUpdate { name: branch_ref(from), old: Some(tip), new: None };
-        self.update_refs(actor, id, &[deletion], RefCause::Direct).map(|()| tip)
+        self.update_refs(actor, id, &[deletion], RefCause::Rename).map(|()| tip)
     }
 
     /// Writes a merge commit; none if the parents conflict.
@@ -128,15 +135,18 @@ impl World {
         git.merge_trees(parents[0], parents[1])?.map(commit).transpose()
     }
 
-    fn advance(
-        &mut self,
-        actor: &Actor,
-        repo: RepoId,
-        branch: &str,
-        old: Sha,
-        new: Sha,
-    ) -> Result<()> {
-        let update = RefUpdate { name: branch_ref(branch), old: Some(old), new: Some(new) };
-        self.update_refs(actor, repo, &[update], RefCause::Direct)
+    /// Gives a rule that names one branch that branch's new name, unless another rule has it.
+    fn move_protection(&mut self, actor: &Actor, repo: RepoId, from: &str, to: &str) -> Result<()> {
+        let named = |branch| self.protection_of(repo, branch).filter(|it| it.pattern == branch);
+        let Some(rule) = named(from).filter(|_| named(to).is_none()).map(|it| it.id) else {
+            return Ok(());
+        };
+        self.db.protections[rule].pattern = to.into();
+        self.emit(actor, repo, EventKind::Rules(crate::RulesEvent::ProtectionEdited(rule)))
+            .map(drop)
     }
+}
+
+fn advance(branch: &str, old: Sha, new: Sha) -> [RefUpdate; 1] {
+    [RefUpdate { name: branch_ref(branch), old: Some(old), new: Some(new) }]
 }

@@ -93,12 +93,8 @@ impl World {
         let commit =
             repo.git.commit_changes(parent, &[change], &edit.message, &author, &committer)?;
         let update = RefUpdate { name: branch_ref(branch), old: parent, new: Some(commit) };
-        self.update_refs(actor, id, &[update], RefCause::Direct).map_err(
-            |refusal| match refusal {
-                Error::Ref(crate::RefRefusal::Rules(broken)) => Error::Conflict(broken.to_string()),
-                other => other,
-            },
-        )?;
+        self.update_refs(actor, id, &[update], RefCause::Direct)
+            .map_err(Error::rules_as_conflict)?;
         Ok(FileEdited {
             commit,
             entry: self[id].git.entry(commit, &edit.path)?,

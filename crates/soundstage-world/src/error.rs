@@ -107,6 +107,14 @@ impl Error {
         }])
     }
 
+    /// Where GitHub writes the commit itself, a broken rule is a 409.
+    pub(crate) fn rules_as_conflict(self) -> Self {
+        match self {
+            Self::Ref(RefRefusal::Rules(broken)) => Self::Conflict(broken.to_string()),
+            other => other,
+        }
+    }
+
     /// An [`Error::Unprocessable`].
     pub fn unprocessable(message: impl Into<String>) -> Self {
         Self::Unprocessable(message.into())

@@ -34,6 +34,8 @@ pub(crate) enum RefCause {
     Direct,
     /// A fork's branch catches up with its parent's.
     ForkSync,
+    /// A branch is renamed, and takes its protection along.
+    Rename,
     /// The merge of this pull request.
     Merge(PullId),
 }

@@ -32,7 +32,7 @@ impl View<'_> {
 
     fn submodule_url(self, repo: RepoId, revision: &str, entry: &Entry) -> Option<String> {
         let git = &self.world[repo].git;
-        git.submodule_url(git.resolve(revision)?, &entry.path)
+        git.submodule(git.resolve(revision)?, &entry.path).map(|it| it.url)
     }
 
     fn located(self, repo: RepoId, revision: &str, entry: &Entry) -> Json {

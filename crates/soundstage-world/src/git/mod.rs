@@ -6,10 +6,12 @@ mod history;
 mod objects;
 mod special;
 mod storage;
+mod submodules;
 mod tree;
 
 pub use diff::*;
 pub use history::*;
 pub use objects::*;
 pub use storage::*;
+pub use submodules::*;
 pub use tree::*;

@@ -34,19 +34,6 @@ impl Git {
         let is_file = |it: &Entry| matches!(it.kind, EntryKind::File | EntryKind::Executable);
         Ok(file.transpose()?.flatten().filter(is_file).unwrap_or(entry))
     }
-
-    /// The URL that a commit's `.gitmodules` gives the submodule at `path`.
-    pub fn submodule_url(&self, commit: Sha, path: &str) -> Option<String> {
-        let file = self.blob(self.entry(commit, ".gitmodules").ok()??.sha).ok()?;
-        let setting = |section: &str, name: &str| {
-            let mut settings = section.lines().filter_map(|line| line.split_once('='));
-            let (_, value) = settings.find(|(key, _)| key.trim().eq_ignore_ascii_case(name))?;
-            Some(value.trim().trim_matches('"').to_owned())
-        };
-        let text = String::from_utf8_lossy(&file);
-        let mut sections = text.split("[submodule");
-        setting(sections.find(|it| setting(it, "path").as_deref() == Some(path))?, "url")
-    }
 }
 
 /// None if the target lies outside the repository.

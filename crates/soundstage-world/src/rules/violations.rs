@@ -77,6 +77,9 @@ impl World {
     ) -> Result<Option<Violations>> {
         let mut rules = self.effective_rules(repo, &update.name);
         rules.retain(|rule| counts(self.bypass(actor, repo, rule)));
+        rules.retain(|rule| {
+            cause != RefCause::Rename || matches!(rule.source, RuleSource::Ruleset(_))
+        });
         if rules.is_empty() || update.old == update.new {
             return Ok(None);
         }

@@ -16,11 +16,13 @@ pub(super) struct GitObject {
     pub(super) kind: ObjectKind,
     /// The path by which a tree was reached, which its entries' paths start with.
     pub(super) path: String,
+    /// The commit that the path starts from, whose `.gitmodules` describes the tree's submodules.
+    pub(super) root: Option<Sha>,
 }
 
 impl GitObject {
     pub(super) fn commit(repo: RepoId, sha: Sha) -> Self {
-        Self { repo, sha, kind: ObjectKind::Commit, path: String::new() }
+        Self { repo, sha, kind: ObjectKind::Commit, path: String::new(), root: None }
     }
 
     pub(super) fn find_in(repo: &Repo, sha: Sha) -> Option<Self> {
@@ -28,8 +30,8 @@ impl GitObject {
     }
 
     /// None for a submodule, whose commit is in another repository.
-    pub(super) fn at(repo: &Repo, entry: &Entry) -> Option<Self> {
-        Some(Self { path: entry.path.clone(), ..Self::find_in(repo, entry.sha)? })
+    pub(super) fn at(repo: &Repo, root: Option<Sha>, entry: &Entry) -> Option<Self> {
+        Some(Self { path: entry.path.clone(), root, ..Self::find_in(repo, entry.sha)? })
     }
 
     /// The storage, with no check: whoever was given the object may read it, though not always its files.
@@ -92,11 +94,10 @@ fn object(repo: &Repo, f: &Field) -> Resolved {
     let git = f.world.git(f.actor, repo.id)?;
     let (oid, expression) = (f.arg("oid").str(), f.arg("expression").text());
     if let Some((revision, path)) = expression.split_once(':').filter(|_| oid.is_none()) {
-        let entry = git
-            .resolve(revision)
-            .map(|commit| git.entry(commit, path.trim_end_matches('/')))
-            .transpose()?;
-        return ok(entry.flatten().and_then(|entry| GitObject::at(repo, &entry)));
+        let commit = git.resolve(revision);
+        let entry =
+            commit.map(|commit| git.entry(commit, path.trim_end_matches('/'))).transpose()?;
+        return ok(entry.flatten().and_then(|entry| GitObject::at(repo, commit, &entry)));
     }
     let sha = parse_sha(oid.unwrap_or(expression)).or_else(|| git.resolve(expression));
     ok(sha.and_then(|sha| GitObject::find_in(repo, sha)))

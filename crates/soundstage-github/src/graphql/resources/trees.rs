@@ -1,6 +1,7 @@
 //! Trees, their entries and blobs.
 
-use soundstage_world::{Entry, EntryKind, RepoId};
+use base64::prelude::*;
+use soundstage_world::{Entry, EntryKind, RepoId, Sha};
 
 use super::git_objects::GitObject;
 use super::interfaces::object;
@@ -11,6 +12,7 @@ const TEXT_LIMIT: usize = 512_000;
 
 struct TreeEntry {
     repo: RepoId,
+    root: Option<Sha>,
     entry: Entry,
 }
 object!(TreeEntry, "TreeEntry");
@@ -22,7 +24,7 @@ pub(super) fn register(r: &mut Registry) {
             ("file", file),
             ("tree", |it, f| {
                 let root = f.world.git(f.actor, it.repo)?.entry(it.sha, "")?;
-                ok(root.and_then(|root| GitObject::at(&f.world[it.repo], &root)))
+                ok(root.and_then(|root| GitObject::at(&f.world[it.repo], Some(it.sha), &root)))
             }),
         ],
     );
@@ -31,12 +33,11 @@ pub(super) fn register(r: &mut Registry) {
         &[("entries", |it, f| {
             let folder =
                 Entry { path: it.path.clone(), kind: EntryKind::Folder, sha: it.sha, size: 0 };
-            Ok(Output::list(
-                it.git(f)
-                    .children(&folder)?
-                    .into_iter()
-                    .map(|entry| TreeEntry { repo: it.repo, entry }),
-            ))
+            Ok(Output::list(it.git(f).children(&folder)?.into_iter().map(|entry| TreeEntry {
+                repo: it.repo,
+                root: it.root,
+                entry,
+            })))
         })],
     );
     r.fields::<TreeEntry>(
@@ -57,11 +58,14 @@ pub(super) fn register(r: &mut Registry) {
             }),
             ("mode", |it, _| ok(it.entry.kind.mode())),
             ("name", |it, _| ok(it.entry.name())),
-            ("object", |it, f| ok(GitObject::at(&f.world[it.repo], &it.entry))),
+            ("nameRaw", |it, _| ok(BASE64_STANDARD.encode(it.entry.name()))),
+            ("object", |it, f| ok(GitObject::at(&f.world[it.repo], it.root, &it.entry))),
             ("oid", |it, _| ok(it.entry.sha)),
             ("path", |it, _| ok(&it.entry.path)),
+            ("pathRaw", |it, _| ok(BASE64_STANDARD.encode(&it.entry.path))),
             ("repository", |it, _| ok(it.repo)),
             ("size", |it, _| ok(it.entry.size)),
+            ("submodule", submodule),
             ("type", |it, _| match it.entry.kind {
                 EntryKind::Folder => ok("tree"),
                 EntryKind::Submodule => ok("commit"),
@@ -83,12 +87,26 @@ pub(super) fn register(r: &mut Registry) {
     );
 }
 
+fn submodule(TreeEntry { repo, root, entry }: &TreeEntry, f: &Field) -> Resolved {
+    let root = root.filter(|_| entry.kind == EntryKind::Submodule);
+    let found = root.and_then(|commit| f.world[*repo].git.submodule(commit, &entry.path));
+    ok(found.map(|module| {
+        Output::record([
+            ("branch", module.branch.into()),
+            ("gitUrl", module.url.into()),
+            ("name", module.name.into()),
+            ("path", (&entry.path).into()),
+            ("subprojectCommitOid", entry.sha.into()),
+        ])
+    }))
+}
+
 fn file(commit: &GitObject, f: &Field) -> Resolved {
     let path = f.arg("path").text();
     let entry = f.world.git(f.actor, commit.repo)?.entry(commit.sha, path)?;
     let entry =
         entry.ok_or_else(|| Error::unresolved(format_args!("a file for the path '{path}'")))?;
-    ok(TreeEntry { repo: commit.repo, entry })
+    ok(TreeEntry { repo: commit.repo, root: Some(commit.sha), entry })
 }
 
 /// None for what git takes to be binary.

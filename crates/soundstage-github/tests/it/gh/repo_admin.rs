@@ -118,9 +118,8 @@ fn fork_and_sync() {
     gh.sh("cd again; gh repo sync; cat x").says(&["theirs"]);
     gh.sh("cd app; echo ours > x; git add x; git commit -qm Ours; git push -q origin main").ok();
     gh.sh("gh repo sync mallory/app").fails("diverging");
-    gh.terminal()
-        .sh("gh repo sync mallory/app --force; gh repo sync octocat/mine")
-        .says(&["Synced"]);
+    gh.terminal().sh("gh repo sync mallory/app --force").says(&["Synced"]);
+    owner.sh("gh repo sync octocat/mine").ok();
     for fork in ["mallory/app", "octocat/mine"] {
         assert_eq!(
             github.get(&format!("/repos/{fork}/commits/main")).ok()["commit"]["message"],

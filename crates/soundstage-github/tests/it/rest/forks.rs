@@ -142,6 +142,20 @@ fn a_renamed_branch_keeps_its_pulls() {
     );
 }
 
+#[test]
+fn protection_follows_a_rename_and_binds_a_merge() {
+    let github = start();
+    let rule = json!({"repositoryId": github.app("id")["id"], "pattern": "b", "requiresApprovingReviews": true, "isAdminEnforced": true});
+    github.mutate("createBranchProtectionRule", rule, "clientMutationId");
+    let (rename, name) = ("/repos/acme/app/branches/b/rename", json!({"new_name": "c"}));
+    github.user("mallory").post(rename, name.clone()).is(403);
+    assert_eq!(github.post(rename, name).is(201)["protected"], true);
+    commit(&github, "acme/app", "one", "YQ==");
+    github
+        .post("/repos/acme/app/merges", json!({"base": "c", "head": "main"}))
+        .fails(409, "pull request");
+}
+
 fn activity_tells_pushes_from_merges() {
     let github = start();
     commit(&github.user("mallory"), "acme/app", "one", "YQ==");

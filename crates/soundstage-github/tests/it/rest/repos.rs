@@ -54,8 +54,8 @@ fn repositories_are_created() {
     assert_eq!(github.get("/repos/acme/tool/readme").ok()["name"], "README.md");
     github.user("eve").post("/orgs/acme/repos", json!({"name": "mine"})).is(403);
     github
-        .post("/user/repos", json!({"name": "x", "license_template": "mit"}))
-        .fails(501, "license_template");
+        .post("/user/repos", json!({"name": "x", "custom_properties": {"a": "b"}}))
+        .fails(501, "custom_properties");
 }
 
 fn lists_hold_what_the_caller_may_see() {
