@@ -30,3 +30,21 @@ impl World {
         hmac::Key::new(hmac::HMAC_SHA256, self.link_secret.as_bytes())
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use std::time::Duration;
+
+    use super::*;
+
+    #[test]
+    fn a_signature_opens_one_resource_for_a_few_minutes() {
+        let mut world = World::default();
+        let signature = world.sign_link("a");
+        assert!(world.is_signed_link("a", &signature));
+        assert!(!world.is_signed_link("b", &signature));
+        assert!(!world.is_signed_link("a", &format!("9{signature}")));
+        world.advance_clock(Duration::from_secs(361)).unwrap();
+        assert!(!world.is_signed_link("a", &signature));
+    }
+}

@@ -1,7 +1,7 @@
 //! Gists, their history and their comments.
 
 use base64::prelude::*;
-use soundstage_world::{Entry, Gist, GistComment, Result, Sha};
+use soundstage_world::{Entry, Gist, GistComment, Language, Result, Sha};
 
 use super::View;
 use crate::json::{Json, NULL, object};
@@ -107,12 +107,13 @@ impl View<'_> {
 
     fn gist_file(self, gist: &Gist, file: &Entry, with_content: bool) -> Result<Json> {
         let bytes = gist.git.blob(file.sha)?;
-        let json = object! {
+        let mut json = object! {
             "filename": file.path,
             "type": mime::of(&file.path, &bytes),
             "raw_url": self.links().gist_raw(gist, &format!("{}/{}", file.sha, file.path)),
             "size": file.size,
         };
+        json.insert_some("language", language(&file.path));
         if !with_content {
             return Ok(json);
         }
@@ -124,5 +125,17 @@ impl View<'_> {
         };
         let truncated = shown.len() < bytes.len();
         Ok(object! { ..json, "truncated": truncated, "content": content, "encoding": encoding })
+    }
+}
+
+/// Unlike a repository, a gist also names prose and data.
+fn language(name: &str) -> Option<&'static str> {
+    match name.rsplit_once('.').map_or("", |(_, extension)| extension) {
+        "csv" => Some("CSV"),
+        "json" => Some("JSON"),
+        "markdown" | "md" => Some("Markdown"),
+        "txt" => Some("Text"),
+        "yaml" | "yml" => Some("YAML"),
+        _ => Language::of_file(name).map(|language| language.name),
     }
 }

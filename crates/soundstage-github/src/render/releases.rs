@@ -40,6 +40,11 @@ impl View<'_> {
             "tarball_url": archive("tarball"),
             "zipball_url": archive("zipball"),
         };
+        let discussion = release.discussion.and_then(|id| self.world.find(id).ok());
+        json.insert_some(
+            "discussion_url",
+            discussion.map(|it| format!("{page}/discussions/{}", it.number)),
+        );
         // GitHub leaves the member out until somebody reacts.
         let subject = Reactable::Release(release.id);
         let reacted = self.world.reactions(subject).next();

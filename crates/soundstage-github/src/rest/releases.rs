@@ -118,7 +118,6 @@ fn delete_asset(world: &mut World, call: &Call) -> Answer {
 }
 
 fn fields(call: &Call) -> Result<ReleaseFields, ApiError> {
-    call.body.unsupported(&["discussion_category_name"])?;
     Ok(ReleaseFields {
         tag: call.body.optional("tag_name")?,
         target: call.body.optional("target_commitish")?,
@@ -127,6 +126,7 @@ fn fields(call: &Call) -> Result<ReleaseFields, ApiError> {
         draft: call.body.optional("draft")?,
         prerelease: call.body.optional("prerelease")?,
         make_latest: call.body.optional("make_latest")?,
+        discussion_category: call.body.optional("discussion_category_name")?,
     })
 }
 

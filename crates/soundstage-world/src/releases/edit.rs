@@ -26,6 +26,8 @@ pub struct ReleaseFields {
     pub prerelease: Option<bool>,
     /// Whether it is to be the latest, as a new release is by default.
     pub make_latest: Option<MakeLatest>,
+    /// The name of the category in which publishing it starts a discussion, unless it has one.
+    pub discussion_category: Option<String>,
 }
 
 /// What happened to a release. Each is an action of the `release` webhook.
@@ -68,13 +70,15 @@ impl World {
             body: None,
             prerelease: false,
             claim: MakeLatest::True,
+            category: None,
+            discussion: None,
             assets: Vec::new(),
             created_at: now,
             updated_at: now,
             published_at: None,
         };
         fields.draft.get_or_insert(false);
-        let mut release = self.revise(blank, &fields);
+        let mut release = self.revise(actor, blank, &fields)?;
         if generate_notes {
             self.check_release(&release)?;
             let request = NotesRequest {
@@ -88,6 +92,7 @@ impl World {
             release.name = release.name.filter(|name| !name.is_empty()).or(Some(request.tag));
         }
         self.attach_tag(actor, &mut release)?;
+        self.attach_discussion(actor, &mut release)?;
         self.db.releases.insert(|_| release);
         self.emit(actor, repo, EventKind::Release(id, ReleaseEvent::Created))?;
         self.announce_release(actor, id, None, fields.make_latest).map(|()| id)
@@ -101,13 +106,14 @@ impl World {
         fields: &ReleaseFields,
     ) -> Result<()> {
         let before = self.release_to_change(actor, id)?.clone();
-        let mut release = self.revise(before.clone(), fields);
+        let mut release = self.revise(actor, before.clone(), fields)?;
         if fields.make_latest == Some(MakeLatest::True) && release.prerelease && !before.is_draft()
         {
             let message = "Latest release cannot be draft or prerelease.";
             return Err(Error::custom(RESOURCE, None, message));
         }
         self.attach_tag(actor, &mut release)?;
+        self.attach_discussion(actor, &mut release)?;
         self.db.releases[id] = release;
         let (repo, was_prerelease) = (before.repo, before.published_at.map(|_| before.prerelease));
         self.emit(actor, repo, EventKind::Release(id, ReleaseEvent::Edited(Box::new(before))))?;
@@ -151,10 +157,11 @@ impl World {
         commit.ok_or_else(|| Error::field(RESOURCE, "target_commitish", FieldCode::Invalid))
     }
 
-    fn revise(&self, release: Release, fields: &ReleaseFields) -> Release {
-        let ReleaseFields { tag, target, name, body, draft, prerelease, make_latest } =
+    fn revise(&self, actor: &Actor, release: Release, fields: &ReleaseFields) -> Result<Release> {
+        let ReleaseFields { tag, target, name, body, draft, prerelease, make_latest, .. } =
             fields.clone();
-        Release {
+        Ok(Release {
+            category: self.release_category(actor, &release, fields)?,
             tag: tag.unwrap_or(release.tag),
             target: target.filter(|target| !target.is_empty()).unwrap_or(release.target),
             name: name.or(release.name),
@@ -168,7 +175,7 @@ impl World {
                 None => release.published_at,
             },
             ..release
-        }
+        })
     }
 
     /// Gives the release's commit if the release may be saved.

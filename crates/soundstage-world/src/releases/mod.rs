@@ -1,6 +1,7 @@
 //! Releases, their assets and their generated notes.
 
 mod assets;
+mod discussion;
 mod edit;
 mod notes;
 mod release;

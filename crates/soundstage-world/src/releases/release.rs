@@ -4,7 +4,10 @@ use std::cmp::Reverse;
 
 use jiff::Timestamp;
 
-use crate::{AccountId, Actor, AssetId, Error, Need, ReleaseId, RepoId, Result, Role, World};
+use crate::{
+    AccountId, Actor, AssetId, Category, DiscussionId, Error, Need, ReleaseId, RepoId, Result,
+    Role, World,
+};
 
 /// A release.
 #[derive(Debug, Clone)]
@@ -27,6 +30,10 @@ pub struct Release {
     pub prerelease: bool,
     /// Its claim to be the latest.
     pub(super) claim: MakeLatest,
+    /// Where its discussion is to be started once it is published.
+    pub(super) category: Option<&'static Category>,
+    /// The discussion that announced it, which may have been deleted since.
+    pub discussion: Option<DiscussionId>,
     /// Its files, oldest first.
     pub assets: Vec<AssetId>,
     /// The date of its tag or commit; for a draft, when it was saved.

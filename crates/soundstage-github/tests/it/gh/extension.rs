@@ -10,7 +10,7 @@ fn a_script_is_cloned_pinned_and_upgraded() {
         author.write("gh-hi", format!("#!/bin/sh\necho {word}\n"));
         author.sh("chmod +x gh-hi && git add . && git commit -qm Say && git push -q && git rev-parse HEAD").ok()
     };
-    gh.sh("gh extension install acme/gh-hi").fails("not installable");
+    github.shell("octocat").sh("gh extension install acme/gh-hi").fails("not installable");
     let first = publish("one");
     assert_eq!(gh.sh("gh extension install acme/gh-hi >&2 && gh hi").ok(), "one");
     publish("two");
@@ -39,6 +39,8 @@ fn a_binary_comes_from_a_release() {
     publish("v1");
     assert_eq!(gh.sh("gh extension install acme/gh-hi >&2 && gh hi").ok(), "v1");
     publish("v2");
+    // gh remembers the latest release for a while.
+    gh.sh("gh config clear-cache").ok();
     assert_eq!(gh.sh("gh extension upgrade --all >&2 && gh hi").ok(), "v2");
     gh.terminal().sh("gh extension list").says(&["acme/gh-hi", "v2"]);
     gh.sh("gh extension remove hi").ok();

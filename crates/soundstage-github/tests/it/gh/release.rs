@@ -113,3 +113,25 @@ fn upload_and_download_in_a_private_repository() {
     github.get(lasting.header("location")).is(404);
     assert!(github.server.unimplemented().is_empty());
 }
+
+#[test]
+fn publishing_starts_a_discussion() {
+    let (github, gh) = start();
+    let create = "gh release create v1 app.zip -t One -n Notes --discussion-category General";
+    gh.sh(create).fails("Discussion could not be created");
+    assert_eq!(github.get("/repos/acme/app/tags").ok(), json!([]));
+    github.patch("/repos/acme/app", json!({"has_discussions": true})).ok();
+    gh.sh(create).ok();
+    gh.sh("gh release edit v1 --discussion-category Ideas && gh release create v2 --draft -n ''")
+        .ok();
+    gh.sh("gh release edit v2 --draft=false --discussion-category Ideas").ok();
+
+    let seen = github.app("discussions(first: 5) { nodes { title url category { name } } }");
+    let discussions = seen["discussions"]["nodes"].as_array().unwrap();
+    assert_eq!(discussions.len(), 2);
+    let url = &github.get("/repos/acme/app/releases/tags/v1").ok()["discussion_url"];
+    assert!(
+        discussions.contains(&json!({"title": "One", "url": url, "category": {"name": "General"}}))
+    );
+    assert!(github.server.unimplemented().is_empty());
+}

@@ -57,3 +57,25 @@ fn branches_are_compared() {
     assert_eq!(github.get("/repos/acme/app/compare/main~1...main").ok()["status"], "ahead");
     github.get("/repos/acme/app/compare/main...nope").is(404);
 }
+
+#[test]
+fn a_long_comparison_is_paged_or_shows_its_newest_commits() {
+    let github = start();
+    let clone = github.shell("octocat").checkout("acme/app");
+    let commit = |n: usize| {
+        format!("commit refs/heads/long\ncommitter A <a@example.test> {n} +0000\ndata 3\n{n:03}\n")
+    };
+    let rest: String = (2..=251).map(commit).collect();
+    clone
+        .stdin(&format!("{}from refs/heads/main\n{rest}", commit(1)))
+        .git(&["fast-import", "--quiet"])
+        .ok();
+    clone.git(&["push", "origin", "long"]).ok();
+
+    let whole = github.get("/repos/acme/app/compare/main...long").ok();
+    assert_eq!(whole["total_commits"], 251);
+    assert_eq!([0, 249].map(|at| &whole["commits"][at]["commit"]["message"]), ["002", "251"]);
+    let page = github.get("/repos/acme/app/compare/main...long?per_page=2&page=2");
+    assert_eq!(column(&page.ok()["commits"], "commit/message"), json!(["003", "004"]));
+    assert!(page.link("next").is_some());
+}

@@ -46,6 +46,7 @@ fn edits_make_a_history() {
             .ok();
     assert_eq!(names(&second), ["d.md", "e"]);
     assert_eq!(second["files"]["d.md"]["content"], "<c>\n");
+    assert_eq!(second["files"]["d.md"]["language"], "Markdown");
     let history = github.get(&format!("{url}/commits")).ok();
     assert_eq!(column(&history, "change_status/additions"), json!([1, 2]));
     assert_eq!(github.get(history[1]["url"].as_str().unwrap()).ok()["files"], first["files"]);
