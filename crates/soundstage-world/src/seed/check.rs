@@ -199,7 +199,7 @@ impl Checker<'_> {
         let mut ends = HashSet::new();
         self.each("pulls", repo.pulls.iter().enumerate(), |this, _, pull| {
             let base = pull.base.as_deref().unwrap_or(repo.default_branch());
-            this.pull(repo, pull, base);
+            this.pull(full_name, repo, pull, base);
             if !ends.insert((&pull.head, base)) {
                 let title = format!("a second pull request from `{}` into `{base}`", pull.head);
                 this.at("head", |this| {
@@ -302,7 +302,7 @@ impl Checker<'_> {
         });
     }
 
-    fn pull(&mut self, repo: &RepoSeed, pull: &PullSeed, base: &str) {
+    fn pull(&mut self, name: &str, repo: &RepoSeed, pull: &PullSeed, base: &str) {
         self.opening(&pull.title, pull.body.as_deref(), pull.author.as_deref(), &pull.labels);
         self.comments(&pull.comments, 1);
         self.count("number", pull.number, MAX_NUMBER);
@@ -310,12 +310,18 @@ impl Checker<'_> {
             .into_iter()
             .chain(repo.branches.keys().map(String::as_str))
             .collect();
-        for (key, branch) in [("head", pull.head.as_str()), ("base", base)] {
+        let from_fork = pull.head.contains(':');
+        for (key, branch) in
+            [("head", pull.head.as_str()), ("base", base)].into_iter().skip(from_fork.into())
+        {
             if !known.contains(&branch) {
                 let hint = format!("add it to `branches`; the repository has {}", known.join(", "));
                 return self
                     .at(key, |this| this.report(format!("there is no branch `{branch}`"), hint));
             }
+        }
+        if from_fork {
+            return self.at("head", |this| this.fork_head(name, repo, &pull.head));
         }
         let commit = |name: &str| {
             let branch = repo.branches.get(name).filter(|branch| !branch.files.is_empty())?;

@@ -1,7 +1,18 @@
 //! Checking and planting the seed's forks.
 
 use super::check::Checker;
-use crate::{Error, RepoId, RepoSeed, Result, World};
+use crate::{Error, RepoId, RepoSeed, Result, Seed, World};
+
+impl Seed {
+    /// The fork of `parent` that a head `OWNER:BRANCH` is in, by name.
+    pub(super) fn fork_with(&self, parent: &str, head: &str) -> Option<(&String, &RepoSeed)> {
+        let (owner, _) = head.split_once(':')?;
+        self.repos.iter().find(|(name, repo)| {
+            name.split_once('/').is_some_and(|(login, _)| login.eq_ignore_ascii_case(owner))
+                && repo.fork_of.as_ref().is_some_and(|it| it.eq_ignore_ascii_case(parent))
+        })
+    }
+}
 
 impl Checker<'_> {
     /// Checks a `fork_of`, and gives the fork's seed with the default branch that it inherits.
@@ -37,6 +48,27 @@ impl Checker<'_> {
             }
         }
         Some(RepoSeed { default_branch: root.default_branch.clone(), ..fork.clone() })
+    }
+
+    /// Checks a pull request's head `OWNER:BRANCH`, seen from the repository `name`.
+    pub(super) fn fork_head(&mut self, name: &str, repo: &RepoSeed, head: &str) {
+        let (owner, branch) = head.split_once(':').unwrap_or_default();
+        let is_own =
+            name.to_ascii_lowercase().starts_with(&format!("{}/", owner.to_ascii_lowercase()));
+        let Some((_, fork)) = self.seed.fork_with(name, head).filter(|_| !is_own) else {
+            let hint = format!("give another owner a repository with `fork_of: {name}`");
+            return self.report(format!("`{owner}` has no fork to open it from"), hint);
+        };
+        let on_default = Some(&fork.files).filter(|_| branch == repo.default_branch());
+        if on_default
+            .or(fork.branches.get(branch).map(|it| &it.files))
+            .is_none_or(|files| files.is_empty())
+        {
+            self.report(
+                format!("there are no commits on `{head}`"),
+                "the fork must have that branch, with `files` of its own",
+            );
+        }
     }
 }
 

@@ -58,6 +58,10 @@ impl World {
 
     fn plant_repo(&mut self, full_name: &str, seed: &RepoSeed) -> Result<()> {
         let (login, name) = full_name.split_once('/').ok_or(Error::NotFound)?;
+        if self.repo_id(login, name).is_ok() {
+            // It is a fork that a pull request in its parent needed.
+            return Ok(());
+        }
         let first_user = self.seeded_actor(None)?.signed_in()?;
         let owner = match self.account(login) {
             Ok(owner) => owner.id,
@@ -214,6 +218,9 @@ impl World {
 
     fn plant_pull(&mut self, repo: RepoId, number: u64, seed: &PullSeed) -> Result<()> {
         let author = self.seeded_actor(seed.author.as_deref())?;
+        if let Some((name, fork)) = self.seed.fork_with(&self.full_name(repo), &seed.head) {
+            self.plant_repo(&name.clone(), &fork.clone())?;
+        }
         let new = NewPull {
             title: seed.title.clone(),
             body: seed.body.clone(),

@@ -94,6 +94,7 @@ fn check_points_at_each_mistake() {
             json!({"issues": [{"title": "T", "number": 1, "times": 2}, {"title": "T", "number": 2}]}),
             "issues 1 number",
         ),
+        (json!({"pulls": [pull("eve:main")]}), "pulls 0 head"),
         (json!({"pulls": [pull("nowhere")]}), "pulls 0 head"),
         (json!({"branches": {"same": {}}, "pulls": [pull("same")]}), "pulls 0 head"),
     ];
@@ -105,4 +106,21 @@ fn check_points_at_each_mistake() {
         assert!(World::open(&seed, folder.path()).is_err());
     }
     assert_eq!(folder.path().read_dir().unwrap().count(), 0);
+}
+
+#[test]
+fn a_seeded_fork_opens_a_pull_request_and_clones_whole() {
+    let folder = tempfile::tempdir().unwrap();
+    let seed = json!({"users": ["octocat", "eve"], "repos": {
+        "acme/app": {"pulls": [{"title": "Fix", "head": "eve:fix", "author": "eve"}]},
+        "eve/app": {"fork_of": "acme/app", "branches": {"fix": {"files": {"a": "a"}}}},
+    }});
+    let world = World::open(&serde_json::from_value(seed).unwrap(), folder.path()).unwrap();
+    let [app, fork] = ["acme", "eve"].map(|owner| world.repo_id(owner, "app").unwrap());
+    assert_eq!(world.pull(&Actor::ANONYMOUS, app, 1).unwrap().head.repo, fork);
+
+    let clone = folder.path().join("clone");
+    world.clone_into(fork, &clone).unwrap();
+    assert!(clone.join("README.md").exists());
+    assert!(!clone.join(".git/objects/info/alternates").exists());
 }
