@@ -32,7 +32,7 @@ macro_rules! kinds {
 
 kinds! {
     Assigned(_) => "assigned", "AssignedEvent", "AE", "assignable assignee user";
-    AutoMergeDisabled(_) => "auto_merge_disabled", "AutoMergeDisabledEvent", "AMDE", "disabler pullRequest";
+    AutoMergeDisabled(_) => "auto_merge_disabled", "AutoMergeDisabledEvent", "AMDE", "disabler pullRequest reason";
     AutoMergeEnabled(MergeMethod::Merge) => "auto_merge_enabled", "AutoMergeEnabledEvent", "AMEE", "enabler pullRequest";
     AutoMergeEnabled(MergeMethod::Rebase) => "auto_rebase_enabled", "AutoRebaseEnabledEvent", "AREE", "enabler pullRequest";
     AutoMergeEnabled(MergeMethod::Squash) => "auto_squash_enabled", "AutoSquashEnabledEvent", "ASEE", "enabler pullRequest";

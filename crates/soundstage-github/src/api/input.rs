@@ -125,6 +125,9 @@ impl Input {
 }
 
 fn names(items: &[Value], name: &str, key: &str) -> Result<Vec<String>, ApiError> {
+    if items.iter().any(|item| item["suggest"] == true) {
+        return Err(ApiError::unimplemented("`suggest`"));
+    }
     items.iter().map(|item| read(name, item.get(key).unwrap_or(item))).collect()
 }
 

@@ -110,6 +110,7 @@ impl View<'_> {
                     Relation::Parent => "parent_issue",
                     Relation::BlockedBy => "blocked_by",
                     Relation::Blocking => "blocking",
+                    Relation::RelatesTo => return json,
                 };
                 json.insert(member, &self.issue_reference(&world[*other]));
             }

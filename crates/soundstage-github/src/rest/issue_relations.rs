@@ -1,4 +1,4 @@
-//! Sub-issues and dependencies.
+//! Sub-issues, dependencies and related issues.
 
 use http::StatusCode;
 use soundstage_world::{IssueId, Placement, Relation, World};
@@ -16,8 +16,15 @@ pub(super) const ROUTES: &[Route] = &[
         list(world, call, Relation::BlockedBy)
     }),
     route("issues/list-dependencies-blocking", |world, call| list(world, call, Relation::Blocking)),
-    route("issues/add-blocked-by-dependency", add_blocker),
-    route("issues/remove-dependency-blocked-by", remove_blocker),
+    route("issues/add-blocked-by-dependency", |world, call| {
+        relate(world, call, Relation::BlockedBy)
+    }),
+    route("issues/remove-dependency-blocked-by", |world, call| {
+        unrelate(world, call, Relation::BlockedBy)
+    }),
+    route("issues/list-relates-to", |world, call| list(world, call, Relation::RelatesTo)),
+    route("issues/add-relates-to", |world, call| relate(world, call, Relation::RelatesTo)),
+    route("issues/remove-relates-to", |world, call| unrelate(world, call, Relation::RelatesTo)),
 ];
 
 fn parent(world: &mut World, call: &Call) -> Answer {
@@ -51,15 +58,15 @@ fn reprioritize(world: &mut World, call: &Call) -> Answer {
     show(world, call, parent)
 }
 
-fn add_blocker(world: &mut World, call: &Call) -> Answer {
+fn relate(world: &mut World, call: &Call, relation: Relation) -> Answer {
     let issue = in_path(world, call)?.id;
-    world.add_blocker(call.actor, issue, IssueId(call.body.required("issue_id")?))?;
+    world.relate(call.actor, issue, relation, IssueId(call.body.required("issue_id")?))?;
     Ok(show(world, call, issue)?.with_status(StatusCode::CREATED))
 }
 
-fn remove_blocker(world: &mut World, call: &Call) -> Answer {
+fn unrelate(world: &mut World, call: &Call, relation: Relation) -> Answer {
     let issue = in_path(world, call)?.id;
-    world.unrelate(call.actor, issue, Relation::BlockedBy, call.id("issue_id")?)?;
+    world.unrelate(call.actor, issue, relation, call.id("issue_id")?)?;
     show(world, call, issue)
 }
 

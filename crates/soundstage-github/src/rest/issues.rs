@@ -3,7 +3,7 @@
 use http::StatusCode;
 use serde_json::Value;
 use soundstage_world::{
-    Error, FieldCode, Issue, IssueId, IssueUpdate, Lock, NewIssue, State, World,
+    Error, FieldCode, Issue, IssueId, IssueUpdate, Lock, NewIssue, State, StateReason, World,
 };
 
 use crate::api::{Answer, ApiError, Call, Reply, Route, route};
@@ -47,16 +47,18 @@ fn update(world: &mut World, call: &Call) -> Answer {
     if call.body.json["type"].is_object() {
         return Err(ApiError::unimplemented("an object as `type`"));
     }
+    let state_reason = call.body.optional("state_reason")?;
+    let canonical = call.body.optional("duplicate_issue_id")?.map(IssueId);
     let update = IssueUpdate {
         title: call.body.text_or_number("title")?,
         body: call.body.clearable("body")?,
         state: call.body.optional("state")?,
-        state_reason: call.body.optional("state_reason")?,
+        state_reason,
         labels: call.body.names("labels", "name")?,
         assignees: assignees(call)?,
         milestone: milestone(call)?,
         issue_type: call.body.nullable("type")?,
-        duplicate_of: call.body.optional("duplicate_issue_id")?.map(IssueId),
+        duplicate_of: canonical.filter(|_| state_reason == Some(StateReason::Duplicate)),
     };
     let issue = world.update_issue(call.actor, repo, call.number("issue_number")?, update)?;
     Ok(Reply::ok(call.view(world).issue(&world[issue])))

@@ -3,9 +3,10 @@
 use serde::Deserialize;
 use soundstage_world::{Prose, World};
 
-use crate::api::{Answer, ApiError, Call, Reply, Route, route};
+use crate::api::{Answer, ApiError, Call, Media, Reply, Route, route};
 
-pub(super) const ROUTES: &[Route] = &[route("markdown/render", render)];
+pub(super) const ROUTES: &[Route] =
+    &[route("markdown/render", render), route("markdown/render-raw", render_raw)];
 
 const LARGEST: usize = 400 * 1024;
 
@@ -26,6 +27,10 @@ fn render(world: &mut World, call: &Call) -> Answer {
     page(world, call, call.body.required("text")?, prose)
 }
 
+fn render_raw(world: &mut World, call: &Call) -> Answer {
+    page(world, call, &String::from_utf8_lossy(&call.body.bytes), Prose::Document)
+}
+
 fn page(world: &World, call: &Call, markdown: &str, prose: Prose) -> Answer {
     if markdown.len() > LARGEST {
         return Err(ApiError::new(
@@ -34,6 +39,5 @@ fn page(world: &World, call: &Call, markdown: &str, prose: Prose) -> Answer {
         ));
     }
     let html = world.markdown_html(call.actor, markdown, prose);
-    Ok(Reply::media(crate::api::Media::Html, html)
-        .with_header("content-type", "text/html;charset=utf-8"))
+    Ok(Reply::media(Media::Html, html).with_header("content-type", "text/html;charset=utf-8"))
 }

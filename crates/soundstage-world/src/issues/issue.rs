@@ -46,7 +46,7 @@ pub struct Issue {
     /// The issue that it was closed in favour of.
     pub duplicate_of: Option<IssueId>,
     /// The issues in each [`Relation`] to it.
-    pub(super) relations: [Vec<IssueId>; 4],
+    pub(super) relations: [Vec<IssueId>; Relation::ALL.len()],
     /// Its comments, oldest first.
     pub comments: Vec<CommentId>,
     /// When it was opened.

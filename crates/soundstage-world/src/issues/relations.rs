@@ -19,10 +19,13 @@ pub enum Relation {
     BlockedBy,
     /// What waits for it.
     Blocking,
+    /// What has to do with it, in no particular way.
+    RelatesTo,
 }
 
 impl Relation {
-    const ALL: [Self; 4] = [Self::SubIssue, Self::Parent, Self::BlockedBy, Self::Blocking];
+    pub(super) const ALL: [Self; 5] =
+        [Self::SubIssue, Self::Parent, Self::BlockedBy, Self::Blocking, Self::RelatesTo];
 
     fn inverse(self) -> Self {
         match self {
@@ -30,6 +33,7 @@ impl Relation {
             Self::Parent => Self::SubIssue,
             Self::BlockedBy => Self::Blocking,
             Self::Blocking => Self::BlockedBy,
+            Self::RelatesTo => Self::RelatesTo,
         }
     }
 }
@@ -157,21 +161,33 @@ impl World {
         Ok(())
     }
 
-    /// Records that `blocker` must be done before `issue`.
-    pub fn add_blocker(&mut self, actor: &Actor, issue: IssueId, blocker: IssueId) -> Result<()> {
-        let blockers =
-            self.authorize_issue(actor, issue, Role::Triage)?.proper()?.ties(Relation::BlockedBy);
-        let blocked = self.issue_by_id(actor, blocker)?.proper()?.ties(Relation::Blocking);
-        let fault = if issue == blocker {
+    /// Records that `other` blocks `issue`, is blocked by it or relates to it.
+    pub fn relate(
+        &mut self,
+        actor: &Actor,
+        issue: IssueId,
+        relation: Relation,
+        other: IssueId,
+    ) -> Result<()> {
+        match relation {
+            Relation::SubIssue => return self.add_sub_issue(actor, issue, other, false),
+            Relation::Parent => return self.add_sub_issue(actor, other, issue, false),
+            Relation::BlockedBy | Relation::Blocking | Relation::RelatesTo => {}
+        }
+        let ours = self.authorize_issue(actor, issue, Role::Triage)?.proper()?.ties(relation);
+        let theirs = self.issue_by_id(actor, other)?.proper()?.ties(relation.inverse());
+        let fault = if issue == other {
             "Target issue cannot be the same as the source issue"
-        } else if blockers.contains(&blocker) {
+        } else if ours.contains(&other) {
             "Target issue has already been taken"
-        } else if self[blocker].ties(Relation::BlockedBy).contains(&issue) {
+        } else if self[other].ties(relation).contains(&issue) {
             "This dependency would create a cycle where the target is already blocked by the source"
-        } else if blockers.len().max(blocked.len()) >= MAX_DEPENDENCIES {
+        } else if relation != Relation::RelatesTo
+            && ours.len().max(theirs.len()) >= MAX_DEPENDENCIES
+        {
             "Issues cannot have more than 50 dependencies of one kind"
         } else {
-            return self.set_tie(actor, issue, Relation::BlockedBy, blocker, true);
+            return self.set_tie(actor, issue, relation, other, true);
         };
         Err(refusal(fault))
     }

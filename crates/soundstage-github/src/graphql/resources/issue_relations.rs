@@ -1,10 +1,10 @@
 //! Sub-issues, dependencies and duplicates.
 
-use soundstage_world::{Issue, IssueId, Placement, Relation};
+use soundstage_world::{Actor, Issue, IssueId, Placement, Relation, World};
 
 use super::issue_mutations::issue;
 use crate::graphql::engine::{
-    Edge, Error, Field, Output, Rank, Registry, Resolved, change, ok, payload,
+    Edge, Error, Field, Output, Planned, Rank, Registry, Resolved, change, ok, payload,
 };
 use crate::urls::WEB;
 
@@ -28,6 +28,7 @@ pub(super) fn register(r: &mut Registry) {
                 ]))
             }),
             ("parent", |it, f| ok(f.world.parent_issue(f.actor, it).map(|parent| parent.id))),
+            ("relatesTo", |it, f| dependencies(it, f, Relation::RelatesTo)),
             ("subIssues", |it, f| {
                 f.connection(
                     f.world.related(f.actor, it, Relation::SubIssue).iter().map(|it| it.id),
@@ -69,18 +70,16 @@ pub(super) fn register(r: &mut Registry) {
         })
     });
     r.mutation("addBlockedBy", "issues/add-blocked-by-dependency", 201, |f| {
-        let (blocked, blocker) = dependency(f)?;
-        change(move |world, actor| {
-            world.add_blocker(actor, blocked, blocker)?;
-            pair(blocked, "blockingIssue", blocker)
-        })
+        tie(f, Relation::BlockedBy, World::relate)
     });
     r.mutation("removeBlockedBy", "issues/remove-dependency-blocked-by", 200, |f| {
-        let (blocked, blocker) = dependency(f)?;
-        change(move |world, actor| {
-            world.unrelate(actor, blocked, Relation::BlockedBy, blocker)?;
-            pair(blocked, "blockingIssue", blocker)
-        })
+        tie(f, Relation::BlockedBy, World::unrelate)
+    });
+    r.mutation("addRelatesTo", "issues/add-relates-to", 201, |f| {
+        tie(f, Relation::RelatesTo, World::relate)
+    });
+    r.mutation("removeRelatesTo", "issues/remove-relates-to", 200, |f| {
+        tie(f, Relation::RelatesTo, World::unrelate)
     });
     r.mutation("unmarkIssueAsDuplicate", "issues/update", 200, |f| {
         let (duplicate, canonical) =
@@ -115,11 +114,19 @@ fn family(f: &Field) -> Result<(IssueId, IssueId), Error> {
     Ok((issue(f, "issueId")?, child))
 }
 
-/// The blocked issue and the blocking one in a mutation's input.
-fn dependency(f: &Field) -> Result<(IssueId, IssueId), Error> {
-    let blocker = issue(f, "blockingIssueId")?;
-    f.audit("issue_id", blocker.0);
-    Ok((issue(f, "issueId")?, blocker))
+/// Makes or breaks a tie between the two issues in a mutation's input.
+fn tie(
+    f: &Field,
+    relation: Relation,
+    apply: fn(&mut World, &Actor, IssueId, Relation, IssueId) -> soundstage_world::Result<()>,
+) -> Planned {
+    let name = if relation == Relation::BlockedBy { "blockingIssue" } else { "relatedIssue" };
+    let (id, other) = (issue(f, "issueId")?, issue(f, &format!("{name}Id"))?);
+    f.audit("issue_id", other.0);
+    change(move |world, actor| {
+        apply(world, actor, id, relation, other)?;
+        pair(id, name, other)
+    })
 }
 
 fn at_url(f: &Field, url: &str) -> Option<IssueId> {

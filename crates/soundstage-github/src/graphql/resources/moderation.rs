@@ -41,7 +41,13 @@ pub(super) fn register(r: &mut Registry) {
             ("locked", |it, _| ok(it.lock.is_some())),
         ],
     );
-    r.rows::<IssueId>(&["Issue"], &[("isPinned", |it, _| ok(it.pin.is_some()))]);
+    r.rows::<IssueId>(
+        &["Issue"],
+        &[
+            ("isPinned", |it, _| ok(it.pin.is_some())),
+            ("pinnedIssueComment", |it, f| ok(f.world.pinned_comment(it).and_then(comment_pin))),
+        ],
+    );
     r.rows::<RepoId>(
         REPOSITORY,
         &[("pinnedIssues", |repo, f| {
@@ -86,6 +92,16 @@ pub(super) fn register(r: &mut Registry) {
 /// A lock's `LockReason`.
 pub(super) fn lock_reason(lock: Lock) -> Option<&'static str> {
     LOCK_REASONS.into_iter().find(|(_, reason)| Some(*reason) == lock.reason).map(|(name, _)| name)
+}
+
+fn comment_pin(comment: &Comment) -> Option<Output> {
+    let pin = comment.pin?;
+    Some(Output::record([
+        ("issue", comment.issue.into()),
+        ("issueComment", comment.id.into()),
+        ("pinnedAt", pin.at.into()),
+        ("pinnedBy", pin.by.into()),
+    ]))
 }
 
 fn may_pin(comment: &Comment, f: &Field) -> Resolved {

@@ -175,6 +175,7 @@ fn particular(Happening { issue, what, .. }: Happening, f: &Field) -> Resolved {
             .and_then(visible)),
         (_, Closed { reason, .. }) => ok(reason.map(reason_name)),
         (_, Reopened) => ok(issue.pull.is_none().then(|| reason_name(StateReason::Reopened))),
+        (_, AutoMergeDisabled(end)) => ok(end.reason()),
         (_, CommentDeleted(id)) => ok(world[*id].author),
         (_, CommentPinned(id) | CommentUnpinned(id)) => ok(world.find(*id).ok().map(|it| it.id)),
         ("source", Connected(_)) => ok(issue.id),

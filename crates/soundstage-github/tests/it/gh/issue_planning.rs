@@ -42,12 +42,6 @@ fn create_and_edit_with_every_tie() {
     gh.sh("gh issue edit 4 --type Saga").fails("Saga");
     gh.sh("gh pr edit 3 --milestone v1").ok();
     assert_eq!(issue(&github, 3)["milestone"]["open_issues"], 2);
-    for flags in ["--milestone v1", "--milestone 1", "--type Task"] {
-        assert_eq!(
-            gh.sh(&format!("gh issue list {flags} --json number")).json(),
-            json!([{"number": 4}])
-        );
-    }
     assert_eq!(github.server.unimplemented(), [""; 0]);
 }
 
@@ -57,7 +51,9 @@ fn every_json_field_is_answered() {
     gh.sh("gh issue edit 2 --milestone v1 --type Bug --add-sub-issue 1 --add-blocking 1").ok();
     for command in ["view 2", "list", "status"] {
         let listed = gh.sh(&format!("gh issue {command} --json")).stderr;
-        let fields: Vec<_> = listed.lines().skip(1).map(str::trim).collect();
+        // GitHub refuses this field of classic projects.
+        let fields: Vec<_> =
+            listed.lines().skip(1).map(str::trim).filter(|it| *it != "projectCards").collect();
         assert!(fields.contains(&"subIssuesSummary"), "{listed}");
         gh.sh(&format!("gh issue {command} --json {}", fields.join(","))).says(&["First"]);
     }

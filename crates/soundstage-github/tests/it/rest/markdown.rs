@@ -3,7 +3,7 @@ use serde_json::json;
 use crate::support::{GitHub, covers};
 
 covers! {
-    markdown_is_rendered: ["markdown/render"],
+    markdown_is_rendered: ["markdown/render", "markdown/render-raw"],
 }
 
 fn start() -> GitHub {
@@ -26,6 +26,7 @@ fn markdown_is_rendered() {
         "<p><a href=\"https://github.com/acme/app/issues/1\">#1</a> #9 <code>#1</code><br />\n\
          <a href=\"https://github.com/octocat\">@octocat</a></p>"
     );
+    assert_eq!(github.send("POST", "/markdown/raw", "# Hi").text(), "<h1>Hi</h1>");
     github.post("/markdown", json!({})).is(422);
     github.post("/markdown", json!({"text": "a".repeat(500_000)})).fails(403, "400 KB");
 }

@@ -17,6 +17,7 @@ covers! {
         "issues/list-dependencies-blocked-by", "issues/list-dependencies-blocking", "issues/add-blocked-by-dependency",
         "issues/remove-dependency-blocked-by",
     ],
+    related_issues_name_each_other: ["issues/list-relates-to", "issues/add-relates-to", "issues/remove-relates-to"],
     issues_are_listed_across_repositories: ["issues/list", "issues/list-for-authenticated-user", "issues/list-for-org"],
 }
 
@@ -198,6 +199,24 @@ fn dependencies_are_seen_from_both_ends() {
     github.delete(&tie).ok();
     github.delete(&tie).is(404);
     assert_eq!(numbers(&github, "/2/dependencies/blocking"), json!([]));
+}
+
+fn related_issues_name_each_other() {
+    let github = start();
+    let relate = |issue: u64, to| {
+        github.post(&format!("{ISSUES}/{issue}/relates_to"), json!({"issue_id": id(&github, to)}))
+    };
+    let (one, two) = (relate(1, 2).is(201), github.get(&format!("{ISSUES}/2")).ok());
+    relate(2, 1).fails(422, "already");
+    assert_eq!(numbers(&github, "/2/relates_to"), json!([1]));
+    github.delete(&format!("{ISSUES}/2/relates_to/{}", one["id"])).ok();
+    assert_eq!(numbers(&github, "/1/relates_to"), json!([]));
+    let input = json!({"issueId": one["node_id"], "relatedIssueId": two["node_id"]});
+    let added = github.mutate("addRelatesTo", input, "relatedIssue { relatesTo { totalCount } }");
+    assert_eq!(added["relatedIssue"]["relatesTo"]["totalCount"], 1);
+    github
+        .patch(&format!("{ISSUES}/1"), json!({"labels": [{"name": "bug", "suggest": true}]}))
+        .is(501);
 }
 
 fn issues_are_listed_across_repositories() {

@@ -50,7 +50,10 @@ fn an_issue_remembers_what_happened() {
     assert_eq!(github.get(url).ok()["label"]["name"], "bug");
     github.get(&url.replace("/app/", "/other/")).is(404);
     let latest = github.get("/repos/acme/app/issues/events").ok();
-    assert_eq!(column(&latest, "event").as_array().unwrap()[..3], ["closed", "closed", "merged"]);
+    assert_eq!(
+        column(&latest, "event").as_array().unwrap()[..4],
+        ["referenced", "closed", "closed", "merged"]
+    );
     let timeline = github.get(&format!("{ISSUE}/timeline?exclude={}", changes.join(","))).ok();
     assert_eq!(column(&timeline, "event"), json!(["commented", "cross-referenced"]));
     assert_eq!(timeline[1]["source"]["issue"]["number"], 3);
@@ -140,6 +143,8 @@ fn one_comment_is_pinned() {
     github.put(&pin(0), json!({})).ok();
     assert_eq!(github.put(&pin(1), json!({})).ok()["pin"]["pinned_by"]["login"], "octocat");
     assert_eq!(github.get(ISSUE).ok()["pinned_comment"]["body"], "b");
+    let issue = github.app("issue(number: 1) { pinnedIssueComment { issueComment { body } } }");
+    assert_eq!(issue["issue"]["pinnedIssueComment"]["issueComment"]["body"], "b");
     github.delete(&pin(1)).is(204);
     assert_eq!(column(&comments(&github), "pin"), json!([null, null]));
 }
@@ -194,4 +199,46 @@ fn a_refused_update_of_a_pull_request_changes_nothing() {
     });
     assert_eq!(github.refused("updatePullRequest", input)["type"], "UNPROCESSABLE");
     assert_eq!(github.get(PULL).ok()["title"], "Fix");
+}
+
+#[test]
+fn events_name_what_they_are_about() {
+    let github = start();
+    let id = |path| github.get(path).ok()["node_id"].take();
+    let (one, two) = (id(ISSUE), id("/repos/acme/app/issues/2"));
+    for (name, input) in [
+        (
+            "addSubIssue",
+            json!({"issueId": one, "subIssueUrl": "https://github.com/acme/app/issues/2"}),
+        ),
+        ("addBlockedBy", json!({"issueId": one, "blockingIssueId": two})),
+        ("lockLockable", json!({"lockableId": one, "lockReason": "SPAM"})),
+        ("closeIssue", json!({"issueId": one, "duplicateIssueId": two})),
+        ("unmarkIssueAsDuplicate", json!({"duplicateId": one, "canonicalId": two})),
+        ("transferIssue", json!({"issueId": one, "repositoryId": id("/repos/acme/other")})),
+    ] {
+        github.mutate(name, input, "clientMutationId");
+    }
+    let query = "query($id: ID!) { node(id: $id) { ... on Issue { timelineItems(last: 7) { nodes {
+        ... on SubIssueAddedEvent { subIssue { number } }
+        ... on BlockedByAddedEvent { blockingIssue { number } }
+        ... on LockedEvent { lockReason }
+        ... on MarkedAsDuplicateEvent { canonical { ... on Issue { title } } }
+        ... on ClosedEvent { stateReason }
+        ... on UnmarkedAsDuplicateEvent { isCrossRepository }
+        ... on TransferredEvent { fromRepository { name } } } } } } }";
+    assert_eq!(
+        github.data(query, json!({"id": one}))["node"]["timelineItems"]["nodes"],
+        json!([
+            {"subIssue": {"number": 2}},
+            {"blockingIssue": {"number": 2}},
+            {"lockReason": "SPAM"},
+            {"canonical": {"title": "Two"}},
+            {"stateReason": "DUPLICATE"},
+            {"isCrossRepository": true},
+            {"fromRepository": {"name": "app"}},
+        ])
+    );
+    let events = github.get("/repos/acme/other/issues/1/timeline").ok();
+    assert_eq!(events[3]["sub_issue"]["title"], "Two");
 }
