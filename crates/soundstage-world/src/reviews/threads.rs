@@ -20,6 +20,8 @@ pub struct ReviewThread {
     pub commit: Sha,
     /// Who resolved it, if it is resolved.
     pub resolved_by: Option<AccountId>,
+    /// Why, if they said.
+    pub resolution: Option<Resolution>,
     /// Oldest first, pending ones too.
     pub(super) comments: Vec<ReviewCommentId>,
 }
@@ -28,6 +30,31 @@ impl ReviewThread {
     /// The file that it is on, by the last name known.
     pub fn path(&self) -> &str {
         &self.place.as_ref().unwrap_or(&self.origin).path
+    }
+}
+
+/// Why a thread was resolved.
+#[derive(Debug, Clone, Copy, PartialEq, Eq)]
+pub enum Resolution {
+    /// What it asked for was done.
+    Addressed,
+    /// It was mistaken.
+    Invalid,
+    /// What it asked for will not be done.
+    WontFix,
+}
+
+impl Resolution {
+    /// All of them.
+    pub const ALL: [Self; 3] = [Self::Addressed, Self::Invalid, Self::WontFix];
+
+    /// GitHub's name for it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Addressed => "ADDRESSED",
+            Self::Invalid => "INVALID",
+            Self::WontFix => "WONT_FIX",
+        }
     }
 }
 
@@ -78,13 +105,16 @@ impl World {
         actor: &Actor,
         id: ReviewThreadId,
         resolved: bool,
+        reason: Option<Resolution>,
     ) -> Result<()> {
         let thread = self.review_thread_by_id(actor, id)?;
         let issue = self.authorize_resolving(actor, thread)?.issue;
         if thread.resolved_by.is_some() == resolved {
             return Ok(());
         }
-        self.db.review_threads[id].resolved_by = actor.account.filter(|_| resolved);
+        let thread = &mut self.db.review_threads[id];
+        (thread.resolved_by, thread.resolution) =
+            if resolved { (actor.account, reason) } else { (None, None) };
         let event = if resolved {
             IssueEvent::ThreadResolved(id)
         } else {
@@ -113,6 +143,7 @@ impl World {
             origin,
             commit,
             resolved_by: None,
+            resolution: None,
             comments: Vec::new(),
         });
         self.db.pulls[pull].threads.push(id);

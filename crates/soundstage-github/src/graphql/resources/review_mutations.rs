@@ -1,7 +1,7 @@
 //! Writing reviews, and commenting on the diff.
 
 use soundstage_world::{
-    Anchor, Delivery, Line, NewReview, NewThread, PullId, ReviewCommentId, ReviewId,
+    Anchor, Delivery, Line, NewReview, NewThread, PullId, Resolution, ReviewCommentId, ReviewId,
     ReviewThreadId, Side, Span, Verdict,
 };
 
@@ -194,8 +194,10 @@ fn reply(f: &Field) -> Planned {
 
 fn resolve(f: &Field, resolved: bool) -> Planned {
     let id: ReviewThreadId = f.node(f.input("threadId"))?;
+    let given = f.input("resolutionReason").str();
+    let reason = Resolution::ALL.into_iter().find(|reason| Some(reason.name()) == given);
     change(move |world, actor| {
-        world.set_resolved(actor, id, resolved)?;
+        world.set_resolved(actor, id, resolved, reason)?;
         payload("thread", id)
     })
 }

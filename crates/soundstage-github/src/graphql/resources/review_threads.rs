@@ -1,7 +1,7 @@
 //! Threads on a pull request's diff, and their comments.
 
 use soundstage_world::{
-    Place, ReviewComment, ReviewCommentId, ReviewThread, ReviewThreadId, Sha, World,
+    Place, Resolution, ReviewComment, ReviewCommentId, ReviewThread, ReviewThreadId, Sha, World,
 };
 
 use super::git_objects::GitObject;
@@ -76,6 +76,7 @@ fn register_threads(r: &mut Registry) {
             ("isOutdated", |it, _| ok(it.place.is_none())),
             ("isResolved", |it, _| ok(it.resolved_by.is_some())),
             ("repository", |it, f| ok(f.world[it.pull].base.repo)),
+            ("resolutionReason", |it, _| ok(it.resolution.map(Resolution::name))),
             ("resolvedBy", |it, _| ok(it.resolved_by)),
             ("startDiffSide", |it, _| ok(it.origin.start().map(|line| line.side.name()))),
             ("viewerCanReply", |it, f| ok(f.world.may_review(f.actor, it.pull))),

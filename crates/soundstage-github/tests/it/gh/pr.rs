@@ -3,10 +3,14 @@ use serde_json::json;
 use super::world;
 use crate::support::{Shell, column};
 
-/// Every field that gh offers for a sub-command's `--json`.
+/// Every field that gh offers for a sub-command's `--json`, but for the classic projects that GitHub refuses.
 fn json_fields(gh: &Shell, command: &str) -> String {
     let refusal = gh.sh(&format!("gh pr {command} --json")).stderr;
-    let fields: Vec<_> = refusal.lines().filter_map(|line| line.strip_prefix("  ")).collect();
+    let fields: Vec<_> = refusal
+        .lines()
+        .filter_map(|line| line.strip_prefix("  "))
+        .filter(|it| *it != "projectCards")
+        .collect();
     assert!(fields.contains(&"reviews"), "{refusal}");
     fields.join(",")
 }
@@ -166,7 +170,7 @@ fn create_takes_its_text_from_commits_and_edit_changes_the_rest() {
     clone.sh("gh pr edit --remove-milestone --base feature").ok();
     assert_eq!(view(), json!(["One", "Why One", null, "feature"]));
 
-    clone.sh("gh pr comment --edit-last --create-if-none -b A && gh pr comment --edit-last -b B && gh pr close -c Bye").ok();
+    clone.sh("gh pr comment --edit-last --create-if-none -b A && gh pr comment --edit-last -b B && gh pr close 4 -c Bye").ok();
     clone.sh("gh pr reopen 4 -c Back && gh pr comment 4 --delete-last --yes").ok();
     assert_eq!(
         column(&github.get("/repos/acme/app/issues/4/comments").ok(), "body"),

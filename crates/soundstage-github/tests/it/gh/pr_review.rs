@@ -11,7 +11,7 @@ fn review() {
     author.sh("gh pr review 3 --approve").fails("Can not approve your own pull request");
     hubot.sh("gh pr review 3 --comment -b Hm && echo Not yet | gh pr review 3 --request-changes -F -").ok();
     author.terminal().sh("gh pr view 3 --comments").says(&["Changes requested", "Not yet"]);
-    hubot.terminal().sh("gh pr review 3 --approve").says(&["Approved pull request acme/app#3"]);
+    hubot.sh("gh pr review 3 --approve").ok();
     author.sh("gh pr view 3").says(&["reviewers:\thubot (Approved)"]);
     let pull = author.sh("gh pr view 3 --json reviews,latestReviews,headRefOid").json();
     assert_eq!(

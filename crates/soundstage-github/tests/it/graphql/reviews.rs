@@ -61,7 +61,9 @@ fn threads_are_drafted_answered_and_resolved() {
         github.user("mallory").refused("resolveReviewThread", target.clone())["type"],
         "FORBIDDEN"
     );
-    github.mutate("resolveReviewThread", target.clone(), "clientMutationId");
+    let reasoned = json!({"threadId": thread, "resolutionReason": "WONT_FIX"});
+    let resolved = github.mutate("resolveReviewThread", reasoned, "thread { resolutionReason }");
+    assert_eq!(resolved["thread"]["resolutionReason"], "WONT_FIX");
 
     let all = threads(&hubot);
     assert_eq!(column(&all, "subjectType"), json!(["LINE", "FILE"]));
@@ -128,4 +130,28 @@ fn a_verdict_stands_through_comments_until_it_is_dismissed() {
         "clientMutationId",
     );
     assert_eq!(states("latestReviews(first: 9)"), json!(["COMMENTED"]));
+}
+
+#[test]
+fn reviews_and_their_comments_can_be_hidden() {
+    let (github, _) = start();
+    let review =
+        json!({"event": "COMMENT", "comments": [{"path": "a.txt", "line": 1, "body": "Old"}]});
+    let review = github.user("hubot").post("/repos/acme/app/pulls/1/reviews", review).ok();
+    for id in [&review["node_id"], &threads(&github)[0]["comments"]["nodes"][0]["id"]] {
+        let input = json!({"subjectId": id, "classifier": "OUTDATED"});
+        assert_eq!(
+            github.user("mallory").refused("minimizeComment", input.clone())["type"],
+            "FORBIDDEN"
+        );
+        let hidden =
+            github.mutate("minimizeComment", input, "it: minimizedComment { minimizedReason }");
+        assert_eq!(hidden["it"]["minimizedReason"], "outdated");
+        let shown = github.mutate(
+            "unminimizeComment",
+            json!({"subjectId": id}),
+            "it: unminimizedComment { isMinimized }",
+        );
+        assert_eq!(shown["it"]["isMinimized"], false);
+    }
 }
