@@ -41,6 +41,7 @@ mod repo_insights;
 mod repo_mutations;
 mod releases;
 mod repos;
+mod resource;
 mod review_mutations;
 mod review_requests;
 mod review_threads;
@@ -96,6 +97,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     repo_mutations::register,
     releases::register,
     repos::register,
+    resource::register,
     review_mutations::register,
     review_requests::register,
     review_threads::register,

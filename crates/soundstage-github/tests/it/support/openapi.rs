@@ -13,6 +13,7 @@ use super::shell::tools;
 
 /// Members that GitHub sends as `null` though its description forbids it, under `/components/schemas/`.
 const ALSO_NULLABLE: &[&str] = &[
+    "issue-search-result-item/properties/body",
     "pull-request-simple/properties/labels/items/properties/description",
     "pull-request-simple/properties/head/properties/repo",
     "pull-request/properties/head/properties/repo",
