@@ -42,7 +42,3 @@ fn null(f: &Field) -> Resolved {
 fn no(_: &Field) -> Resolved {
     ok(false)
 }
-
-fn empty(f: &Field) -> Resolved {
-    f.empty_connection()
-}
