@@ -11,5 +11,6 @@ mod harness;
 mod local;
 mod proxy;
 mod rest;
+mod rules;
 mod support;
 mod web;

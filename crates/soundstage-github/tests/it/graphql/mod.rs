@@ -6,3 +6,4 @@ mod git;
 mod mutations;
 mod protocol;
 mod reviews;
+mod rules;

@@ -3,6 +3,7 @@
 mod accounts;
 mod archives;
 mod activity;
+mod checks;
 mod comments;
 mod commits;
 mod contents;
@@ -13,6 +14,7 @@ mod issues;
 mod labels;
 mod markdown;
 mod planning;
+mod protection;
 mod pull_branches;
 mod pulls;
 mod reactions;
@@ -26,12 +28,14 @@ mod review_requests;
 mod reviews;
 mod timeline;
 mod search;
+mod rulesets;
 
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
     accounts::COVERED,
     archives::COVERED,
     activity::COVERED,
+    checks::COVERED,
     comments::COVERED,
     commits::COVERED,
     contents::COVERED,
@@ -42,6 +46,7 @@ pub(crate) const COVERED: &[&[&str]] = &[
     labels::COVERED,
     markdown::COVERED,
     planning::COVERED,
+    protection::COVERED,
     pull_branches::COVERED,
     pulls::COVERED,
     reactions::COVERED,
@@ -55,4 +60,5 @@ pub(crate) const COVERED: &[&[&str]] = &[
     reviews::COVERED,
     timeline::COVERED,
     search::COVERED,
+    rulesets::COVERED,
 ];

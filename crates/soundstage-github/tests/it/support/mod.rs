@@ -3,6 +3,7 @@
 pub(crate) mod claims;
 mod client;
 mod github;
+mod guarded;
 mod openapi;
 mod shell;
 
