@@ -36,6 +36,8 @@ pub(crate) enum RefCause {
     ForkSync,
     /// A branch is renamed, and takes its protection along.
     Rename,
+    /// A new repository gets its first commits, which no rule judges.
+    Founding,
     /// The merge of this pull request.
     Merge(PullId),
 }

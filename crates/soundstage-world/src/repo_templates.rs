@@ -157,7 +157,7 @@ impl World {
             actor,
             repo,
             &[RefUpdate { name, old: None, new: Some(commit) }],
-            RefCause::Direct,
+            RefCause::Founding,
         )
     }
 }

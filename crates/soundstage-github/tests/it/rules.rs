@@ -20,7 +20,8 @@ fn decision(github: &GitHub) -> Value {
 
 #[test]
 fn protection_declines_a_push_unless_an_admin_is_exempt() {
-    let github = GitHub::guarded(json!({"main": {"approvals": 1, "checks": ["ci"]}, "release/*": {}}));
+    let github =
+        GitHub::guarded(json!({"main": {"approvals": 1, "checks": ["ci"]}, "release/*": {}}));
     let [admin, hubot] = ["octocat", "hubot"].map(|login| github.shell(login).checkout("acme/app"));
     let before = github.tip("main");
     let push = attempt(&hubot, "c b; git push");
@@ -56,17 +57,65 @@ fn each_rule_of_a_ruleset_declines_its_push() {
     let big = "head -c 1100000 /dev/zero > big; c b; git push";
     for (target, kind, parameters, script, words) in [
         ("branch", "creation", json!({}), "git push origin main:new", "creations being restricted"),
-        ("branch", "non_fast_forward", json!({}), "git push -f origin main:feature", "Cannot force-push"),
+        (
+            "branch",
+            "non_fast_forward",
+            json!({}),
+            "git push -f origin main:feature",
+            "Cannot force-push",
+        ),
         ("branch", "required_signatures", json!({}), "c b; git push", "verified signatures"),
-        ("branch", "required_linear_history", json!({}), "git merge --no-ff origin/feature; git push", "merge commits"),
-        ("branch", "commit_message_pattern", starts("fix:"), "c b; git push", "Commit message must start"),
+        (
+            "branch",
+            "required_linear_history",
+            json!({}),
+            "git merge --no-ff origin/feature; git push",
+            "merge commits",
+        ),
+        (
+            "branch",
+            "commit_message_pattern",
+            starts("fix:"),
+            "c b; git push",
+            "Commit message must start",
+        ),
         ("branch", "commit_author_email_pattern", starts("z"), "c b; git push", "author email"),
         ("branch", "committer_email_pattern", starts("z"), "c b; git push", "Committer email"),
-        ("branch", "branch_name_pattern", starts("fix/"), "git push origin main:new", "Branch name must"),
-        ("tag", "tag_name_pattern", starts("v"), "git tag -am One 1; git push --tags", "Tag name must"),
-        ("push", "file_path_restriction", json!({"restricted_file_paths": ["ci/**/*"]}), "c ci/a/b; git push", "ci/a/b"),
-        ("push", "file_extension_restriction", json!({"restricted_file_extensions": ["*.exe"]}), "c a.exe; git push", "a.exe"),
-        ("push", "max_file_path_length", json!({"max_file_path_length": 3}), "c long; git push", "3 characters"),
+        (
+            "branch",
+            "branch_name_pattern",
+            starts("fix/"),
+            "git push origin main:new",
+            "Branch name must",
+        ),
+        (
+            "tag",
+            "tag_name_pattern",
+            starts("v"),
+            "git tag -am One 1; git push --tags",
+            "Tag name must",
+        ),
+        (
+            "push",
+            "file_path_restriction",
+            json!({"restricted_file_paths": ["ci/**/*"]}),
+            "c ci/a/b; git push",
+            "ci/a/b",
+        ),
+        (
+            "push",
+            "file_extension_restriction",
+            json!({"restricted_file_extensions": ["*.exe"]}),
+            "c a.exe; git push",
+            "a.exe",
+        ),
+        (
+            "push",
+            "max_file_path_length",
+            json!({"max_file_path_length": 3}),
+            "c long; git push",
+            "3 characters",
+        ),
         ("push", "max_file_size", json!({"max_file_size": 1}), big, "1 MB: big"),
     ] {
         let ruleset = json!({
@@ -76,7 +125,9 @@ fn each_rule_of_a_ruleset_declines_its_push() {
         });
         let id = github.add_ruleset(APP, ruleset).is(201)["id"].take();
         let push = attempt(&clone, script);
-        for words in [words, "GH013: Repository rule violations found for refs/", "push declined due to"] {
+        for words in
+            [words, "GH013: Repository rule violations found for refs/", "push declined due to"]
+        {
             push.fails(words);
         }
         github.delete(&format!("{APP}/rulesets/{id}")).is(204);
@@ -142,7 +193,8 @@ fn required_reviews_gate_a_merge() {
     assert_eq!(decision(&github), "REVIEW_REQUIRED");
 
     github.review_as("octocat", "APPROVE");
-    let comment = json!({"body": "Why?", "commit_id": github.tip("feature"), "path": "a.txt", "line": 1});
+    let comment =
+        json!({"body": "Why?", "commit_id": github.tip("feature"), "path": "a.txt", "line": 1});
     github.post(&format!("{PULL}/comments"), comment).is(201);
     refused("All comments must be resolved.");
     let threads = github.app("pullRequest(number: 1) { reviewThreads(first: 1) { nodes { id } } }");
@@ -173,16 +225,22 @@ fn a_ruleset_binds_admins_and_judges_the_merge_commit() {
     github.review_as("octocat", "APPROVE");
     github.merge_as("octocat", "rebase").fails(405, "Rebase merges are not allowed");
     github.merge_as("octocat", "squash").fails(405, "Commit message must match a given regex");
-    github.put(&format!("{PULL}/merge"), json!({"merge_method": "squash", "commit_title": "feat: a"})).ok();
+    github
+        .put(&format!("{PULL}/merge"), json!({"merge_method": "squash", "commit_title": "feat: a"}))
+        .ok();
 }
 
 #[test]
 fn a_bypass_for_pull_requests_does_not_cover_pushes() {
     let github = GitHub::guarded(json!({}));
     let bypass = json!([{"actor_type": "OrganizationAdmin", "bypass_mode": "pull_request"}]);
-    github.add_ruleset(APP, json!({"rules": [{"type": "update"}], "bypass_actors": bypass})).is(201);
+    github
+        .add_ruleset(APP, json!({"rules": [{"type": "update"}], "bypass_actors": bypass}))
+        .is(201);
     let move_main = json!({"sha": github.tip("feature")});
-    github.patch(&format!("{APP}/git/refs/heads/main"), move_main).fails(422, "Cannot update this protected ref.");
+    github
+        .patch(&format!("{APP}/git/refs/heads/main"), move_main)
+        .fails(422, "Cannot update this protected ref.");
     for (login, may) in [("hubot", false), ("octocat", true)] {
         let pull = github.user(login).app("pullRequest(number: 1) { viewerCanMergeAsAdmin }");
         assert_eq!(pull["pullRequest"]["viewerCanMergeAsAdmin"], may);
@@ -193,8 +251,16 @@ fn a_bypass_for_pull_requests_does_not_cover_pushes() {
 #[test]
 fn merge_messages_follow_the_settings() {
     for (method, settings, message) in [
-        ("merge", json!({"merge_commit_title": "PR_TITLE", "merge_commit_message": "BLANK"}), "Add a (#1)"),
-        ("squash", json!({"squash_merge_commit_title": "PR_TITLE", "squash_merge_commit_message": "PR_BODY"}), "Add a (#1)\n\nWhy"),
+        (
+            "merge",
+            json!({"merge_commit_title": "PR_TITLE", "merge_commit_message": "BLANK"}),
+            "Add a (#1)",
+        ),
+        (
+            "squash",
+            json!({"squash_merge_commit_title": "PR_TITLE", "squash_merge_commit_message": "PR_BODY"}),
+            "Add a (#1)\n\nWhy",
+        ),
     ] {
         let github = GitHub::guarded(json!({}));
         github.patch(APP, settings).ok();

@@ -80,7 +80,7 @@ impl World {
         rules.retain(|rule| {
             cause != RefCause::Rename || matches!(rule.source, RuleSource::Ruleset(_))
         });
-        if rules.is_empty() || update.old == update.new {
+        if rules.is_empty() || update.old == update.new || cause == RefCause::Founding {
             return Ok(None);
         }
         let (mut violations, commits) = (Violations::default(), self.new_commits(repo, update)?);

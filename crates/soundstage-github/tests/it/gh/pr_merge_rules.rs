@@ -9,7 +9,11 @@ fn waiting() -> GitHub {
     let github = GitHub::guarded(json!({"main": {"checks": ["ci"], "approvals": 1}}));
     let settings = json!({"allow_auto_merge": true, "delete_branch_on_merge": true});
     github.patch("/repos/acme/app", settings).ok();
-    github.shell("hubot").terminal().sh(&format!("{MERGE} --auto --squash -t Subject -b Body")).says(&["will be automatically merged"]);
+    github
+        .shell("hubot")
+        .terminal()
+        .sh(&format!("{MERGE} --auto --squash -t Subject -b Body"))
+        .says(&["will be automatically merged"]);
     github
 }
 
@@ -18,11 +22,18 @@ fn only_an_admin_merges_past_the_rules() {
     let github = GitHub::guarded(json!({"main": {"approvals": 1}}));
     let (admin, hubot) = (github.shell("octocat"), github.shell("hubot"));
     admin.sh(&format!("{MERGE} --merge")).fails("the base branch policy prohibits the merge");
-    admin.sh(&format!("{MERGE} --merge --auto")).fails("Auto merge is not allowed for this repository");
+    admin
+        .sh(&format!("{MERGE} --merge --auto"))
+        .fails("Auto merge is not allowed for this repository");
     hubot.sh(&format!("{MERGE} --merge --admin")).fails("At least 1 approving review is required");
-    admin.sh(&format!("{MERGE} --merge --admin -A other@example.com")).fails("Invalid email address");
+    admin
+        .sh(&format!("{MERGE} --merge --admin -A other@example.com"))
+        .fails("Invalid email address");
     let (email, head) = ("octocat@users.noreply.github.com", github.tip("feature"));
-    admin.stdin("Read").sh(&format!("{MERGE} --merge --admin -A {email} -F - --match-head-commit {head}")).ok();
+    admin
+        .stdin("Read")
+        .sh(&format!("{MERGE} --merge --admin -A {email} -F - --match-head-commit {head}"))
+        .ok();
     let commit = github.get("/repos/acme/app/commits/main").ok()["commit"].take();
     assert_eq!(commit["author"]["email"], email);
     assert!(commit["message"].as_str().unwrap().ends_with("\n\nRead"));
@@ -43,7 +54,10 @@ fn auto_merge_waits_for_whatever_comes_last() {
         assert_eq!([&pull["state"], &pull["auto_merge"]["commit_title"]], ["open", "Subject"]);
         end(&github);
         assert_eq!(github.get(PULL).ok()["merged_by"]["login"], "hubot");
-        assert_eq!(github.get("/repos/acme/app/commits/main").ok()["commit"]["message"], "Subject\n\nBody");
+        assert_eq!(
+            github.get("/repos/acme/app/commits/main").ok()["commit"]["message"],
+            "Subject\n\nBody"
+        );
         github.get("/repos/acme/app/branches/feature").is(404);
     }
 }
@@ -58,7 +72,8 @@ fn auto_merge_is_called_off() {
     ] {
         let github = waiting();
         let gh = github.shell("hubot").with("GH_REPO", "acme/app");
-        let request = || gh.sh("gh pr view 1 --json autoMergeRequest").json()["autoMergeRequest"].take();
+        let request =
+            || gh.sh("gh pr view 1 --json autoMergeRequest").json()["autoMergeRequest"].take();
         assert_eq!(request()["mergeMethod"], "SQUASH");
         gh.sh(command).ok();
         assert_eq!(request(), Value::Null, "{command}");

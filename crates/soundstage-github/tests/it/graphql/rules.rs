@@ -23,16 +23,24 @@ fn checks_are_written_and_rolled_up() {
             statusCheckRollup { state contexts(first: 5) { checkRunCountsByState { state count } statusContextCount
                 nodes { ... on RequirableByPullRequest { isRequired(pullRequestNumber: 1) } } } } } }"#,
     );
-    let (commit, contexts) = (&commit["object"], &commit["object"]["statusCheckRollup"]["contexts"]);
-    assert_eq!([&commit["status"]["state"], &commit["statusCheckRollup"]["state"]], ["SUCCESS", "FAILURE"]);
-    assert_eq!(commit["status"]["contexts"][0]["creator"], json!({"__typename": "Bot", "login": "ci"}));
+    let (commit, contexts) =
+        (&commit["object"], &commit["object"]["statusCheckRollup"]["contexts"]);
+    assert_eq!(
+        [&commit["status"]["state"], &commit["statusCheckRollup"]["state"]],
+        ["SUCCESS", "FAILURE"]
+    );
+    assert_eq!(
+        commit["status"]["contexts"][0]["creator"],
+        json!({"__typename": "Bot", "login": "ci"})
+    );
     assert_eq!(contexts["checkRunCountsByState"], json!([{"state": "TIMED_OUT", "count": 1}]));
     assert_eq!(column(&contexts["nodes"], "isRequired"), json!([true, false]));
     let message = "checkRuns/nodes/0/annotations/nodes/0/message";
     assert_eq!(column(&commit["checkSuites"]["nodes"], message), json!(["No"]));
 
     let input = json!({"repositoryId": repo, "headSha": sha});
-    let suite = ci.mutate("createCheckSuite", input, "checkSuite { id }")["checkSuite"]["id"].take();
+    let suite =
+        ci.mutate("createCheckSuite", input, "checkSuite { id }")["checkSuite"]["id"].take();
     let input = json!({"repositoryId": repo, "checkSuiteId": suite});
     let again = ci.mutate("rerequestCheckSuite", input, "checkSuite { status }");
     assert_eq!(again["checkSuite"]["status"], "QUEUED");
@@ -57,7 +65,10 @@ fn a_protection_rule_guards_the_branches_that_match() {
     let twice = github.refused("createBranchProtectionRule", input);
     assert_eq!(twice["message"], "Name already protected: release/*");
     let branch = json!({"ref": "refs/heads/release/2", "sha": github.tip("main")});
-    github.user("hubot").post("/repos/acme/app/git/refs", branch.clone()).fails(422, "not authorized");
+    github
+        .user("hubot")
+        .post("/repos/acme/app/git/refs", branch.clone())
+        .fails(422, "not authorized");
     github.user("alice").post("/repos/acme/app/git/refs", branch).is(201);
 
     let input = json!({"branchProtectionRuleId": rule["id"], "requiresStatusChecks": true, "requiredStatusCheckContexts": ["ci"]});
@@ -66,9 +77,19 @@ fn a_protection_rule_guards_the_branches_that_match() {
         r#"branchProtectionRules(first: 5) { totalCount }
         ref(qualifiedName: "release/1") { branchProtectionRule { id } refUpdateRule { viewerCanPush requiredStatusCheckContexts } }"#,
     );
-    assert_eq!([&seen["branchProtectionRules"]["totalCount"], &seen["ref"]["branchProtectionRule"]], [&json!(0), &Value::Null]);
-    assert_eq!(seen["ref"]["refUpdateRule"], json!({"viewerCanPush": false, "requiredStatusCheckContexts": ["ci"]}));
-    github.mutate("deleteBranchProtectionRule", json!({"branchProtectionRuleId": rule["id"]}), "clientMutationId");
+    assert_eq!(
+        [&seen["branchProtectionRules"]["totalCount"], &seen["ref"]["branchProtectionRule"]],
+        [&json!(0), &Value::Null]
+    );
+    assert_eq!(
+        seen["ref"]["refUpdateRule"],
+        json!({"viewerCanPush": false, "requiredStatusCheckContexts": ["ci"]})
+    );
+    github.mutate(
+        "deleteBranchProtectionRule",
+        json!({"branchProtectionRuleId": rule["id"]}),
+        "clientMutationId",
+    );
     github.commit_as("hubot", "release/1", "b").is(201);
 }
 

@@ -29,11 +29,9 @@ fn the_latest_status_of_each_context_counts() {
     let github = GitHub::guarded(json!({}));
     let combined = || github.get(&format!("{HEAD}/status")).ok();
     assert_eq!([&combined()["state"], &combined()["total_count"]], [&json!("pending"), &json!(0)]);
-    for (context, state, overall) in [
-        ("ci", "success", "success"),
-        ("lint", "error", "failure"),
-        ("LINT", "pending", "pending"),
-    ] {
+    for (context, state, overall) in
+        [("ci", "success", "success"), ("lint", "error", "failure"), ("LINT", "pending", "pending")]
+    {
         github.report(context, state);
         assert_eq!(combined()["state"], overall);
     }
@@ -55,7 +53,9 @@ fn the_latest_status_of_each_context_counts() {
 fn a_run_is_written_by_its_app_alone() {
     let github = GitHub::guarded(json!({}));
     let named = json!({"name": "test"});
-    github.run_check("octocat", named.clone()).fails(403, "You must authenticate via a GitHub App.");
+    github
+        .run_check("octocat", named.clone())
+        .fails(403, "You must authenticate via a GitHub App.");
     github.run_check("ci", json!({"name": "test", "status": "completed"})).fails(422, "conclusion");
     github.run_check("ci", json!({"name": "test", "started_at": "noon"})).is(422);
     let run = github.run_check("ci", named).is(201);
@@ -76,10 +76,10 @@ fn a_run_is_written_by_its_app_alone() {
 fn annotations_come_fifty_at_a_time() {
     let github = GitHub::guarded(json!({}));
     let note = json!({"path": "a.txt", "start_line": 1, "end_line": 2, "annotation_level": "warning", "message": "Hm"});
-    let with = |note: &Value, count| {
-        json!({"name": "test", "output": {"title": "T", "summary": "S", "annotations": vec![note; count]}})
-    };
-    github.run_check("ci", with(&note, 51)).fails(422, "No more than 50 items are allowed; 51 were");
+    let with = |note: &Value, count| json!({"name": "test", "output": {"title": "T", "summary": "S", "annotations": vec![note; count]}});
+    github
+        .run_check("ci", with(&note, 51))
+        .fails(422, "No more than 50 items are allowed; 51 were");
     let run = github.run_check("ci", with(&note, 50)).is(201);
     let output = github.user("ci").patch(url(&run), with(&note, 2)).ok()["output"].take();
     assert_eq!(output["annotations_count"], 52);
@@ -106,7 +106,8 @@ fn runs_and_suites_are_filtered() {
     ] {
         assert_eq!(column(&github.get(&path).ok()["check_runs"], "name"), names, "{path}");
     }
-    let suites = |query| github.get(&format!("{HEAD}/check-suites{query}")).ok()["check_suites"].take();
+    let suites =
+        |query| github.get(&format!("{HEAD}/check-suites{query}")).ok()["check_suites"].take();
     assert_eq!(column(&suites(""), "conclusion"), json!(["success", null]));
     assert_eq!(column(&suites("?check_name=style"), "app/slug"), json!(["lint"]));
     github.get(&format!("{HEAD}/check-runs?status=done")).is(422);
@@ -129,7 +130,9 @@ fn a_rerequest_queues_the_suite() {
 fn a_push_makes_suites_unless_told_not_to() {
     let github = GitHub::guarded(json!({}));
     let create = |app| {
-        github.user(app).post("/repos/acme/app/check-suites", json!({"head_sha": github.tip("feature")}))
+        github
+            .user(app)
+            .post("/repos/acme/app/check-suites", json!({"head_sha": github.tip("feature")}))
     };
     let lint = create("lint").is(201)["app"]["id"].take();
     let manual = json!({"auto_trigger_checks": [{"app_id": lint, "setting": false}]});

@@ -52,7 +52,8 @@ const MAIN: &str = "/repos/acme/app/branches/main/protection";
 
 fn protection_is_replaced_whole() {
     let github = GitHub::guarded(json!({"release/*": {"checks": ["ci"]}}));
-    let names = |query| column(&github.get(&format!("/repos/acme/app/branches?{query}")).ok(), "name");
+    let names =
+        |query| column(&github.get(&format!("/repos/acme/app/branches?{query}")).ok(), "name");
     github.get(MAIN).fails(404, "Branch not protected");
     github.get("/repos/acme/app/branches/nowhere/protection").fails(404, "Branch not found");
     github.put(MAIN, json!({"enforce_admins": true})).fails(422, "wasn't supplied");
@@ -62,7 +63,10 @@ fn protection_is_replaced_whole() {
     github.protect(json!({"lock_branch": true})).ok();
     github.protect(json!({"allow_deletions": true})).ok();
     let seen = github.get(MAIN).ok();
-    assert_eq!([&seen["lock_branch"]["enabled"], &seen["allow_deletions"]["enabled"]], [false, true]);
+    assert_eq!(
+        [&seen["lock_branch"]["enabled"], &seen["allow_deletions"]["enabled"]],
+        [false, true]
+    );
     assert_eq!(names("protected=true"), json!(["main", "release/1"]));
     github.user("hubot").get(MAIN).is(404);
     github.user("hubot").delete(MAIN).is(404);
@@ -98,7 +102,9 @@ fn reviews_are_patched() {
     assert_eq!(seen["required_approving_review_count"], 2);
     assert_eq!(column(&seen["dismissal_restrictions"]["users"], "login"), json!(["alice"]));
     github.commit_as("ci", "main", "b").is(201);
-    github.commit_as("hubot", "main", "c").fails(409, "Changes must be made through a pull request.");
+    github
+        .commit_as("hubot", "main", "c")
+        .fails(409, "Changes must be made through a pull request.");
 
     let review = github.review_as("octocat", "REQUEST_CHANGES")["id"].take();
     let dismissal = format!("/repos/acme/app/pulls/1/reviews/{review}/dismissals");
@@ -146,7 +152,9 @@ fn only_listed_pushers_push() {
         assert_eq!(column(&github.get(&path).ok(), key), json!([name]));
         github.post(&path, json!(["nobody"])).is(422);
     }
-    github.post(&format!("{MAIN}/restrictions/users"), json!(["mallory"])).fails(422, "write access");
+    github
+        .post(&format!("{MAIN}/restrictions/users"), json!(["mallory"]))
+        .fails(422, "write access");
     let path = format!("{MAIN}/restrictions");
     assert_eq!(column(&github.get(&path).ok()["users"], "login"), json!(["hubot"]));
     github.delete(&path).is(204);

@@ -24,7 +24,8 @@ const APP: &str = "/repos/acme/app";
 
 fn a_repository_has_rulesets() {
     let github = GitHub::guarded(json!({}));
-    let in_force = |branch| column(&github.get(&format!("{APP}/rules/branches/{branch}")).ok(), "type");
+    let in_force =
+        |branch| column(&github.get(&format!("{APP}/rules/branches/{branch}")).ok(), "type");
     let refs = json!({"include": ["~DEFAULT_BRANCH", "refs/heads/release/*"], "exclude": ["refs/heads/*/2"]});
     let ruleset = json!({
         "conditions": {"ref_name": refs},
@@ -35,7 +36,10 @@ fn a_repository_has_rulesets() {
     let path = format!("{APP}/rulesets/{}", made["id"]);
     assert_eq!(made["current_user_can_bypass"], "always");
     let seen = github.user("hubot").get(&path).ok();
-    assert_eq!([&seen["current_user_can_bypass"], &seen["bypass_actors"]], [&json!("never"), &Value::Null]);
+    assert_eq!(
+        [&seen["current_user_can_bypass"], &seen["bypass_actors"]],
+        [&json!("never"), &Value::Null]
+    );
     assert_eq!(in_force("release/9"), json!(["update", "deletion"]));
     assert_eq!([in_force("release/2"), in_force("feature")], [json!([]), json!([])]);
     assert_eq!(github.get(&format!("{APP}/branches/main")).ok()["protected"], true);
@@ -52,22 +56,27 @@ fn a_repository_has_rulesets() {
 
 fn an_organisation_picks_repositories() {
     let github = GitHub::guarded(json!({}));
-    let picking = |glob| {
-        json!({"ref_name": {"include": ["~ALL"], "exclude": []}, "repository_name": {"include": [glob], "exclude": []}})
-    };
+    let picking = |glob| json!({"ref_name": {"include": ["~ALL"], "exclude": []}, "repository_name": {"include": [glob], "exclude": []}});
     let names = |path: &str| column(&github.get(path).ok(), "name");
     github.add_ruleset("/orgs/acme", json!({})).fails(422, "must pick repositories");
     let ruleset = json!({"conditions": picking("ap*"), "rules": [{"type": "deletion"}]});
     let id = github.add_ruleset("/orgs/acme", ruleset).is(201)["id"].take();
     let path = format!("/orgs/acme/rulesets/{id}");
     assert_eq!(github.get(&path).ok()["source_type"], "Organization");
-    assert_eq!([names("/orgs/acme/rulesets"), names("/repos/acme/app/rulesets")], [json!(["Guard"]), json!(["Guard"])]);
-    for empty in ["other/rulesets", "app/rulesets?includes_parents=false", "app/rulesets?targets=tag"] {
+    assert_eq!(
+        [names("/orgs/acme/rulesets"), names("/repos/acme/app/rulesets")],
+        [json!(["Guard"]), json!(["Guard"])]
+    );
+    for empty in
+        ["other/rulesets", "app/rulesets?includes_parents=false", "app/rulesets?targets=tag"]
+    {
         assert_eq!(names(&format!("/repos/acme/{empty}")), json!([]));
     }
     github.user("hubot").get("/orgs/acme/rulesets").is(403);
     github.delete(&format!("{APP}/rulesets/{id}")).is(404);
-    github.delete(&format!("{APP}/git/refs/heads/release/1")).fails(422, "Cannot delete this branch");
+    github
+        .delete(&format!("{APP}/git/refs/heads/release/1"))
+        .fails(422, "Cannot delete this branch");
     github.put(&path, json!({"conditions": picking("other")})).ok();
     github.delete(&format!("{APP}/git/refs/heads/release/1")).is(204);
 
@@ -86,8 +95,16 @@ fn a_ruleset_that_could_not_be_enforced_is_refused() {
         (rule("pull_request", json!({})), 422, "/rules/0"),
         (rule("kindness", json!({})), 422, "/rules/0"),
         (rule("max_file_size", json!({"max_file_size": 1})), 422, "Invalid rule 'max_file_size'"),
-        (rule("branch_name_pattern", json!({"operator": "regex", "pattern": "("})), 422, "Invalid rule"),
-        (json!({"conditions": {"ref_name": {"include": ["main"]}}}), 422, "Invalid target patterns"),
+        (
+            rule("branch_name_pattern", json!({"operator": "regex", "pattern": "("})),
+            422,
+            "Invalid rule",
+        ),
+        (
+            json!({"conditions": {"ref_name": {"include": ["main"]}}}),
+            422,
+            "Invalid target patterns",
+        ),
         (json!({"bypass_actors": [{"actor_type": "Team", "actor_id": 1}]}), 422, "bypass actor"),
         (json!({"rules": [7]}), 422, "not an object"),
         (json!({"name": " "}), 422, "blank"),

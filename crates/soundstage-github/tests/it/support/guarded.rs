@@ -43,7 +43,12 @@ impl GitHub {
 
     /// Replaces the protection of `main`.
     pub(crate) fn protect(&self, mut settings: Value) -> Reply {
-        for name in ["required_status_checks", "enforce_admins", "required_pull_request_reviews", "restrictions"] {
+        for name in [
+            "required_status_checks",
+            "enforce_admins",
+            "required_pull_request_reviews",
+            "restrictions",
+        ] {
             settings[name] = settings[name].take();
         }
         self.put("/repos/acme/app/branches/main/protection", settings)
@@ -80,7 +85,10 @@ impl GitHub {
     pub(crate) fn merge_state(&self) -> String {
         let state = self.get("/repos/acme/app/pulls/1").ok()["mergeable_state"].take();
         let status = self.app("pullRequest(number: 1) { mergeStateStatus }");
-        assert_eq!(status["pullRequest"]["mergeStateStatus"], state.as_str().unwrap().to_uppercase());
+        assert_eq!(
+            status["pullRequest"]["mergeStateStatus"],
+            state.as_str().unwrap().to_uppercase()
+        );
         state.as_str().unwrap().into()
     }
 }
