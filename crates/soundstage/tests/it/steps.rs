@@ -143,3 +143,18 @@ fn a_swallowed_call_to_what_we_lack_is_an_error_unless_tolerated() {
     assert!(ran.stdout.contains(operation), "{}", ran.stdout);
     run("steps: [{api: GET /no/such/route, expect: {status: 404}}]").exits(0);
 }
+
+#[test]
+fn a_step_acts_as_an_app() {
+    run(r#"
+github:
+  repos: {acme/app: {}}
+  apps: {cody: {permissions: {issues: write}}}
+steps:
+  - {api: POST /repos/acme/app/issues, as: cody, body: {title: Hi}}
+  - {run: 'echo "${GH_TOKEN:0:4} ${CODY_TOKEN-none}"', as: cody, expect: {equals: ghs_ none}}
+  - audit: all
+    expect: {jq: 'map([.actor, .token.kind]) == [["cody[bot]", "installation"]]'}
+"#)
+    .exits(0);
+}
