@@ -33,6 +33,9 @@ impl Trail {
         mask(&mut entry.path);
         entry.query.iter_mut().for_each(mask);
         mask_within(&mut entry.body);
+        if entry.operation.as_deref().is_some_and(sets_a_secret) {
+            hide_secret(&mut entry.body);
+        }
         let mut records = self.0.lock();
         entry.seq = records.entries.len() as u64 + 1;
         records.entries.push(entry);
@@ -73,6 +76,23 @@ impl Trail {
 
     pub(crate) fn set_ambient_source(&self, source: Source) {
         self.0.lock().ambient = source;
+    }
+}
+
+fn sets_a_secret(operation: &str) -> bool {
+    operation.contains("/create-or-update-") && operation.contains("-secret")
+}
+
+/// A client that forgets to seal a secret sends it plain, under any name, so only known members are kept.
+fn hide_secret(body: &mut Value) {
+    const HARMLESS: &[&str] = &["key_id", "selected_repository_ids", "visibility"];
+    match body {
+        Value::Null => {}
+        Value::Object(members) => members
+            .iter_mut()
+            .filter(|(key, _)| !HARMLESS.contains(&key.as_str()))
+            .for_each(|(_, value)| *value = "***".into()),
+        _ => *body = "***".into(),
     }
 }
 

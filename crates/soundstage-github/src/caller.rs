@@ -5,7 +5,7 @@ use http::header::AUTHORIZATION;
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, StatusCode};
 use serde_json::Value;
-use soundstage_core::audit::{AuditEntry, Source, TokenFacts, Via};
+use soundstage_core::audit::{AuditEntry, Source, TokenFacts, TokenKind, Via};
 use soundstage_world::{Actor, Token, World};
 
 use crate::state::State;
@@ -49,6 +49,13 @@ impl Caller {
             source: token.source,
             token: Some(token.facts()),
         }
+    }
+
+    /// Whether the token is an OAuth token, which has scopes where others have permissions.
+    pub(crate) fn has_scopes(&self) -> bool {
+        self.token
+            .as_ref()
+            .is_some_and(|it| it.kind == TokenKind::User && it.permissions.is_empty())
     }
 
     /// The record of a read with no operation and no body, for the door to complete.

@@ -62,6 +62,9 @@ async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Re
         let address = Address { site: mirrored, path, local: Some(&origin) };
         return web::serve(state, &caller, address, &head).await;
     }
+    if site == Site::Web && crate::oauth::is_flow(path) {
+        return crate::oauth::refuse(state, &caller, &head);
+    }
     if let Some(route) = git::Route::find(site, path) {
         return git::serve(state, &caller, route, &head, body).await;
     }

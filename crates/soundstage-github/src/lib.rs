@@ -19,6 +19,7 @@ mod local;
 mod mime;
 mod net;
 mod node_id;
+mod oauth;
 mod render;
 mod rest;
 mod state;

@@ -53,20 +53,36 @@ pub enum Role {
 )]
 #[serde(rename_all = "snake_case")]
 pub enum Permission {
+    /// Workflows, their runs, and the list of environments.
+    Actions,
     /// Settings and collaborators.
     Administration,
     /// Check runs and suites.
     Checks,
+    /// A repository's Codespaces secrets.
+    CodespacesSecrets,
+    /// A user's Codespaces secrets.
+    CodespacesUserSecrets,
     /// Files, commits, refs and merges.
     Contents,
     /// Discussions and their comments.
     Discussions,
+    /// A repository's Dependabot secrets.
+    DependabotSecrets,
+    /// Deployments and their statuses.
+    Deployments,
     /// A user's addresses.
     EmailAddresses,
+    /// Environments' secrets and variables.
+    Environments,
     /// Whom a user follows.
     Followers,
     /// The account's gists.
     Gists,
+    /// A user's SSH authentication keys.
+    GitSshKeys,
+    /// A user's GPG keys.
+    GpgKeys,
     /// An organisation's issue types.
     IssueTypes,
     /// Issues, with their comments and labels.
@@ -77,14 +93,27 @@ pub enum Permission {
     Metadata,
     /// An organisation's settings.
     OrganizationAdministration,
+    /// An organisation's secrets.
+    OrganizationSecrets,
+    /// An organisation's variables.
+    #[serde(rename = "organization_actions_variables")]
+    OrganizationVariables,
     /// A user's profile.
     Profile,
     /// Projects, with their fields and items.
     Projects,
     /// Pull requests, with their comments and labels.
     PullRequests,
+    /// A repository's Actions and agents secrets.
+    Secrets,
+    /// A user's SSH signing keys.
+    #[serde(rename = "git_signing_ssh_public_keys")]
+    SshSigningKeys,
     /// The account's stars.
     Starring,
+    /// A repository's variables.
+    #[serde(rename = "actions_variables")]
+    Variables,
     /// The account's subscriptions to repositories.
     Watching,
     /// Commit statuses.
@@ -95,22 +124,35 @@ impl Permission {
     /// GitHub's name for it.
     pub fn name(self) -> &'static str {
         match self {
+            Self::Actions => "actions",
             Self::Administration => "administration",
             Self::Checks => "checks",
+            Self::CodespacesSecrets => "codespaces_secrets",
+            Self::CodespacesUserSecrets => "codespaces_user_secrets",
             Self::Contents => "contents",
             Self::Discussions => "discussions",
+            Self::DependabotSecrets => "dependabot_secrets",
+            Self::Deployments => "deployments",
             Self::EmailAddresses => "email_addresses",
+            Self::Environments => "environments",
             Self::Followers => "followers",
             Self::Gists => "gists",
+            Self::GitSshKeys => "git_ssh_keys",
+            Self::GpgKeys => "gpg_keys",
             Self::IssueTypes => "issue_types",
             Self::Issues => "issues",
             Self::Members => "members",
             Self::Metadata => "metadata",
             Self::OrganizationAdministration => "organization_administration",
+            Self::OrganizationSecrets => "organization_secrets",
+            Self::OrganizationVariables => "organization_actions_variables",
             Self::Profile => "profile",
             Self::Projects => "organization_projects",
             Self::PullRequests => "pull_requests",
+            Self::Secrets => "secrets",
+            Self::SshSigningKeys => "git_signing_ssh_public_keys",
             Self::Starring => "starring",
+            Self::Variables => "actions_variables",
             Self::Watching => "watching",
             Self::Statuses => "statuses",
         }

@@ -35,16 +35,29 @@ impl World {
     ) -> Result<Option<Role>> {
         let leaving = role.is_none() && actor.account == Some(account);
         let need = if leaving { Need { role: Role::Read, ..Need::ADMIN } } else { Need::ADMIN };
-        if self.authorize(actor, repo, need)?.owner == account {
-            return Err(Error::custom(
-                "Repository",
-                None,
-                "Repository owner cannot be a collaborator",
-            ));
-        }
-        if self.find(account)?.kind != AccountKind::User {
-            return Err(Error::custom("Repository", None, "Only users can be collaborators"));
-        }
+        self.check_collaborator(self.authorize(actor, repo, need)?, account)?;
+        self.seat_collaborator(actor, repo, account, role)
+    }
+
+    pub(crate) fn check_collaborator(&self, repo: &Repo, account: AccountId) -> Result<()> {
+        let complaint = if repo.owner == account {
+            "Repository owner cannot be a collaborator"
+        } else if self.find(account)?.kind != AccountKind::User {
+            "Only users can be collaborators"
+        } else {
+            return Ok(());
+        };
+        Err(Error::custom("Repository", None, complaint))
+    }
+
+    pub(crate) fn seat_collaborator(
+        &mut self,
+        actor: &Actor,
+        repo: RepoId,
+        account: AccountId,
+        role: Option<Role>,
+    ) -> Result<Option<Role>> {
+        self.withdraw_invitations(repo, account);
         let collaborators = &mut self.db.repos[repo].collaborators;
         let from = match role {
             Some(role) => collaborators.insert(account, role),

@@ -52,7 +52,7 @@ impl World {
         let key = SshPublicKey::parse(key)?;
         let title = title.filter(|title| !title.is_empty()).unwrap_or(&key.comment).to_owned();
         names::check_length("PublicKey", "title", &title, 255)?;
-        if self.is_deploy_key(&key) {
+        if self.is_ssh_key_taken(&key, crate::SshPurpose::Authentication) {
             return Err(Error::custom("PublicKey", Some("key"), "key is already in use"));
         }
         let (added_by, created_at) = (actor.signed_in()?, self.now());

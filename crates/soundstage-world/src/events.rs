@@ -48,6 +48,10 @@ pub enum EventKind {
         /// Their role after.
         to: Option<Role>,
     },
+    /// A deployment was asked for.
+    DeploymentCreated(crate::DeploymentId),
+    /// A deployment got a status other than `inactive`.
+    DeploymentStatusCreated(crate::DeploymentStatusId),
     /// A team was given a role, another role or none.
     TeamRoleChanged {
         /// Which.

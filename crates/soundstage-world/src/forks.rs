@@ -65,7 +65,7 @@ impl World {
     pub fn create_fork(&mut self, actor: &Actor, source: RepoId, new: NewFork) -> Result<RepoId> {
         let owner = new.organization.unwrap_or(actor.signed_in()?);
         let parent = self.authorize(actor, source, Need::read(Permission::Contents))?;
-        self.authorize_new_repo(actor, owner)?;
+        self.authorize_new_repo(actor, owner, parent.settings.private)?;
         let refuse = |why| Err(Error::Forbidden(format!("The repository exists, but {why}")));
         if !self.allows_forking(source) {
             return refuse("forking is disabled.");

@@ -63,10 +63,7 @@ impl World {
         permission: Permission,
         level: Level,
     ) -> Result<&Account> {
-        let account = &self[actor.signed_in()?];
-        if account.kind != AccountKind::User {
-            return Err(Error::Forbidden("Resource not accessible by integration".into()));
-        }
+        let account = &self[self.acting_user(actor)?];
         self.authorize_token(actor, permission, level).map(|()| account)
     }
 

@@ -43,7 +43,8 @@ impl World {
         if to.owner == from {
             return Err(refuse("Repositories cannot be transferred to the original owner".into()));
         }
-        let mover = self.authorize_new_repo(actor, to.owner).map_err(|_| {
+        let private = self[id].settings.private;
+        let mover = self.authorize_new_repo(actor, to.owner, private).map_err(|_| {
             refuse(format!("You don't have the permission to create repositories on {login}"))
         })?;
         if repo.settings.private && repo.parent.is_some() {

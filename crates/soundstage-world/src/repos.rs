@@ -121,7 +121,7 @@ impl World {
 
     /// Creates a repository for the actor, or for an organisation that they belong to.
     pub fn create_repo(&mut self, actor: &Actor, owner: AccountId, new: NewRepo) -> Result<RepoId> {
-        let creator = self.authorize_new_repo(actor, owner)?;
+        let creator = self.authorize_new_repo(actor, owner, new.settings.private)?;
         let name = self.free_repo_name(owner, &new.name, None)?;
         new.settings.check()?;
         let starter = Starter::of(&new)?;
@@ -168,10 +168,15 @@ impl World {
     }
 
     /// Gives the actor's account if they may add a repository to `owner`.
-    pub(crate) fn authorize_new_repo(&self, actor: &Actor, owner: AccountId) -> Result<AccountId> {
+    pub(crate) fn authorize_new_repo(
+        &self,
+        actor: &Actor,
+        owner: AccountId,
+        private: bool,
+    ) -> Result<AccountId> {
         let creator = actor.signed_in()?;
         self.authorize_token(actor, Permission::Administration, Level::Write)?;
-        if owner != creator && !self.find(owner)?.members.contains_key(&creator) {
+        if owner != creator && !self.may_create_repo(creator, self.find(owner)?.id, private) {
             let message =
                 "You need admin access to the organization before adding a repository to it.";
             return Err(Error::Forbidden(message.into()));

@@ -121,9 +121,13 @@ impl World {
 pub fn random_secret(prefix: &str) -> Result<String> {
     const ALPHABET: &[u8] = b"0123456789ABCDEFGHIJKLMNOPQRSTUVWXYZabcdefghijklmnopqrstuvwxyz";
     let mut bytes = [0; 36];
-    getrandom::fill(&mut bytes)
-        .map_err(|error| Error::Storage(format!("no source of randomness: {error}")))?;
+    fill_random(&mut bytes)?;
     let letters =
         bytes.into_iter().map(|byte| char::from(ALPHABET[usize::from(byte) % ALPHABET.len()]));
     Ok(prefix.chars().chain(letters).collect())
+}
+
+pub(crate) fn fill_random(bytes: &mut [u8]) -> Result<()> {
+    getrandom::fill(bytes)
+        .map_err(|error| Error::Storage(format!("no source of randomness: {error}")))
 }

@@ -32,6 +32,7 @@ pub struct World {
     pub(crate) manual_suites: std::collections::HashSet<(RepoId, crate::AppId)>,
     /// Why each hidden comment is hidden.
     pub(crate) hidden: HashMap<crate::Reactable, crate::HideReason>,
+    pub(crate) vaults: HashMap<crate::Vault, crate::VaultContents>,
     /// While the seed is planted, permission is not checked and events are marked as seeded.
     pub(crate) seeding: bool,
     pub(crate) seed: Seed,

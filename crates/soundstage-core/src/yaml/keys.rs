@@ -17,7 +17,7 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("Checks", &["judge"]),
     ("ScriptItem", &["tool"]),
     ("AppSeed", &["events", "webhook", "token_lifetime", "assignable"]),
-    ("RepoSeed", &["secrets", "workflows"]),
+    ("RepoSeed", &["workflows"]),
 ];
 
 /// Whether the key names a feature of this map that this version lacks.

@@ -1,6 +1,6 @@
 //! What a handler knows of a request.
 
-use soundstage_world::{Actor, Id, RepoId, World};
+use soundstage_world::{AccountId, Actor, Id, RepoId, World};
 
 use super::input::Input;
 use super::query::Query;
@@ -75,6 +75,16 @@ impl Call<'_> {
                 .finish();
         }
         Err(ApiError::Moved(url))
+    }
+
+    /// The organisation in the path.
+    pub(crate) fn org(&self, world: &World) -> Result<AccountId, ApiError> {
+        Ok(world.organization(self.param("org"))?.id)
+    }
+
+    /// The account that the path's `username` names.
+    pub(crate) fn username(&self, world: &World) -> Result<AccountId, ApiError> {
+        Ok(world.account(self.param("username"))?.id)
     }
 
     /// Renders the world for this caller.

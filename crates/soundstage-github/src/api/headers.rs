@@ -13,8 +13,9 @@ use super::version;
 use crate::caller::Caller;
 
 /// A user's token can do whatever the user can, which these scopes say to clients that check.
-const SCOPES: &str = "admin:gpg_key, admin:org, admin:public_key, admin:repo_hook, admin:ssh_signing_key, delete_repo, gist, \
-     notifications, project, repo, user, workflow, write:discussion";
+const SCOPES: &str = "admin:gpg_key, admin:org, admin:org_hook, admin:public_key, admin:repo_hook, \
+     admin:ssh_signing_key, codespace, delete_repo, gist, notifications, project, repo, user, workflow, \
+     write:discussion";
 
 const CONSTANT: &[(&str, &str)] = &[
     ("server", "github.com"),
@@ -58,7 +59,7 @@ pub(super) fn add_common(
     if let Ok(version) = version::selected(&request.headers) {
         headers.insert("x-github-api-version-selected", HeaderValue::from_static(version));
     }
-    if caller.login.is_some() {
+    if caller.has_scopes() {
         headers.insert("x-oauth-scopes", HeaderValue::from_static(SCOPES));
     }
     if let Ok(id) = request_id().try_into() {

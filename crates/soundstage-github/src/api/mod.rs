@@ -21,3 +21,4 @@ pub(crate) use input::Input;
 pub(crate) use media::Media;
 pub(crate) use reply::{Answer, Reply};
 pub(crate) use route::{Route, route};
+pub(crate) use version::VERSIONS;

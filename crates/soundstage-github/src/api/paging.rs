@@ -58,6 +58,19 @@ impl Call<'_> {
         )
     }
 
+    /// Like [`Call::long_page`], for a list whose pages hold no more than `most` items.
+    pub(crate) fn short_page<T>(
+        &self,
+        items: impl IntoIterator<Item = T>,
+        default: usize,
+        most: usize,
+    ) -> Page<T> {
+        self.page_of(
+            items,
+            self.query.get("per_page").map_or(default, |_| self.per_page().min(most)),
+        )
+    }
+
     /// The first items whose `id` is above `since`, for the lists that GitHub pages that way.
     pub(crate) fn page_since<T>(
         &self,

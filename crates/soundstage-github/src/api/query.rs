@@ -59,6 +59,14 @@ impl Query {
         self.get(name).map(read).transpose()
     }
 
+    /// Like [`Query::choice`], for a filter where `all` is the same as none.
+    pub(crate) fn choice_or_all<T: DeserializeOwned>(
+        &self,
+        name: &str,
+    ) -> Result<Option<T>, ApiError> {
+        if self.get(name) == Some("all") { Ok(None) } else { self.choice(name) }
+    }
+
     /// One of an enum's variants, or else `default`: GitHub ignores an order that it does not know.
     pub(crate) fn choice_or<T: DeserializeOwned>(&self, name: &str, default: T) -> T {
         self.choice(name).ok().flatten().unwrap_or(default)

@@ -80,6 +80,11 @@ pub(crate) fn find(method: &str, path: &str) -> Option<Match> {
         params.push(("repository_id", id.to_owned()));
         segments.splice(..2, ["repos", "-", "-"]);
     }
+    // A team's own `url` has this form, and so has everything under it.
+    if let ["organizations", org, "team", team, ..] = segments[..] {
+        params.extend([("org_id", org.to_owned()), ("team_id", team.to_owned())]);
+        segments.splice(..4, ["orgs", "-", "teams", "-"]);
+    }
     let mut values = Vec::new();
     let endpoint = ROOT.find(method, &segments, &mut values)?;
     let names = endpoint.template.split('/').filter_map(|segment| segment.strip_prefix('{'));

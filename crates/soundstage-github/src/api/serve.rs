@@ -117,6 +117,12 @@ impl<'a> ApiRequest<'a> {
 
     /// The checks that come before any route.
     fn admit(&self, usage: Usage) -> Result<(), ApiError> {
+        let agent = self.head.headers.get(http::header::USER_AGENT);
+        if agent.is_none_or(|agent| agent.is_empty()) && !self.caller.is_harness {
+            let message = "Request forbidden by administrative rules. \
+                           Please make sure your request has a User-Agent header.";
+            return Err(ApiError::new(403, message));
+        }
         if self.caller.has_bad_credentials {
             return Err(ApiError::new(401, "Bad credentials"));
         }

@@ -8,7 +8,7 @@ use serde_json::Value;
 use super::ApiError;
 
 /// The first is the default.
-const VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
+pub(crate) const VERSIONS: [&str; 2] = ["2022-11-28", "2026-03-10"];
 
 /// What 2026-03-10 took out of responses, by a member that tells the kind of object.
 const REMOVED: &[(&str, &[&str])] = &[

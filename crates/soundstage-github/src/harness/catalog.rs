@@ -7,7 +7,9 @@ use crate::web;
 
 /// Every id that an audit entry's `operation` can hold, served or not.
 pub fn operation_ids() -> impl Iterator<Item = &'static str> {
-    let ours = ["git/fetch", "git/push"].into_iter().chain(web::OPERATIONS.iter().copied());
+    let ours = ["git/fetch", "git/push", crate::oauth::OPERATION]
+        .into_iter()
+        .chain(web::OPERATIONS.iter().copied());
     OPERATIONS.iter().map(|operation| operation.id).chain(ours).chain(crate::graphql::operations())
 }
 

@@ -1,6 +1,6 @@
 //! Users, organisations and collaborators.
 
-use soundstage_world::{Account, AccountId, AccountKind, Role};
+use soundstage_world::{Account, AccountId, AccountKind, Level, OrgRole, Permission, Role};
 
 use super::View;
 use crate::json::{Json, NULL, object};
@@ -47,7 +47,18 @@ impl View<'_> {
 
     /// An account with its public profile.
     pub(crate) fn profile(self, id: AccountId) -> Json {
-        object! { ..self.with_profile(self.user(id), id), "name": NULL, "hireable": NULL, "bio": NULL }
+        let profile = &self.world[id].profile;
+        object! {
+            ..self.with_profile(self.user(id), id),
+            "name": profile.name,
+            "hireable": profile.hireable.then_some(true),
+            "bio": profile.about,
+        }
+    }
+
+    /// A user as they see themselves.
+    pub(crate) fn own_profile(self, id: AccountId) -> Json {
+        self.with_private_counts(self.profile(id), id)
     }
 
     /// An organisation as it appears in lists and webhooks.
@@ -62,12 +73,13 @@ impl View<'_> {
             "issues_url": format_args!("{url}/issues"),
             "members_url": format_args!("{url}/members{{/member}}"),
             "public_members_url": format_args!("{url}/public_members{{/member}}"),
-            "description": NULL,
+            "description": self.world[id].profile.about,
         }
     }
 
+    /// An organisation with its profile and, for an owner, its settings.
     pub(crate) fn full_organization(self, id: AccountId) -> Json {
-        object! {
+        let mut json = object! {
             ..self.with_profile(self.organization(id), id),
             "html_url": format_args!("{WEB}/{}", self.world[id].login),
             "type": AccountKind::Organization.name(),
@@ -75,6 +87,20 @@ impl View<'_> {
             "has_organization_projects": true,
             "has_repository_projects": true,
             "archived_at": NULL,
+        };
+        json.insert_some("name", self.world[id].profile.name.as_ref());
+        let permission = (Permission::OrganizationAdministration, Level::Read);
+        if self.world.authorize_org(self.actor, id, OrgRole::Owner, permission).is_err() {
+            return json;
+        }
+        let policy = &self.world[id].policy;
+        object! {
+            ..self.with_private_counts(json, id),
+            "billing_email": policy.billing_email,
+            "default_repository_permission": role_name(policy.base_role),
+            "members_can_create_repositories": policy.public_repos || policy.private_repos,
+            "members_can_create_public_repositories": policy.public_repos,
+            "members_can_create_private_repositories": policy.private_repos,
         }
     }
 
@@ -92,22 +118,29 @@ impl View<'_> {
         object! { "permission": role_name(coarse), "role_name": role_name(role), "user": self.collaborator(id, role) }
     }
 
+    fn with_private_counts(self, account: Json, id: AccountId) -> Json {
+        let repos = self.world.all_repos().filter(|repo| repo.owner == id && repo.settings.private);
+        let count = repos.count();
+        object! { ..account, "total_private_repos": count, "owned_private_repos": count }
+    }
+
     fn with_profile(self, account: Json, id: AccountId) -> Json {
+        let Account { profile, following, updated_at, .. } = &self.world[id];
         let public_repos =
             self.world.all_repos().filter(|repo| repo.owner == id && !repo.settings.private);
         object! {
             ..account,
-            "company": NULL,
-            "blog": "",
-            "location": NULL,
-            "email": NULL,
-            "twitter_username": NULL,
+            "company": profile.company,
+            "blog": profile.blog.as_deref().unwrap_or_default(),
+            "location": profile.location,
+            "email": profile.email,
+            "twitter_username": profile.twitter_username,
             "public_repos": public_repos.count(),
-            "public_gists": 0,
-            "followers": 0,
-            "following": 0,
+            "public_gists": self.world.gists(None).filter(|gist| gist.owner == id).count(),
+            "followers": self.world.followers(id).count(),
+            "following": following.len(),
             "created_at": self.world[id].created_at,
-            "updated_at": self.world[id].created_at,
+            "updated_at": updated_at,
         }
     }
 }
@@ -126,7 +159,7 @@ fn identity(account: &Account) -> Json {
     }
 }
 
-pub(super) fn role_name(role: Option<Role>) -> Json {
+fn role_name(role: Option<Role>) -> Json {
     role.map_or_else(|| Json::of(&"none"), |role| Json::of(&role))
 }
 

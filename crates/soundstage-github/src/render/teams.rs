@@ -1,6 +1,6 @@
 //! Teams.
 
-use soundstage_world::{Role, TeamId};
+use soundstage_world::{RepoId, Role, TeamId};
 
 use super::View;
 use super::accounts::permissions;
@@ -30,6 +30,11 @@ impl View<'_> {
             "updated_at": team.updated_at,
             "organization": self.full_organization(team.org),
         }
+    }
+
+    /// A repository with a team's role in it.
+    pub(crate) fn team_repository(self, repo: RepoId, role: Role) -> Json {
+        object! { ..self.repository(repo), "permissions": permissions(Some(role)), "role_name": role }
     }
 
     pub(crate) fn team_url(self, id: TeamId) -> String {

@@ -42,20 +42,18 @@ fn add(world: &mut World, call: &Call) -> Answer {
         .optional("permission")?
         .or(call.query.get("permission"))
         .map_or(Ok(Role::Write), role)?;
-    set(world, call, Some(role))
+    Ok(
+        match world.add_collaborator(call.actor, call.repo(world)?, call.username(world)?, role)? {
+            Some(invitation) => {
+                Reply::created(call.view(world).repo_invitation(&world[invitation]))
+            }
+            None => Reply::no_content(),
+        },
+    )
 }
 
 fn remove(world: &mut World, call: &Call) -> Answer {
-    set(world, call, None)
-}
-
-fn set(world: &mut World, call: &Call, role: Option<Role>) -> Answer {
-    world.set_collaborator(
-        call.actor,
-        call.repo(world)?,
-        world.account(call.param("username"))?.id,
-        role,
-    )?;
+    world.set_collaborator(call.actor, call.repo(world)?, call.username(world)?, None)?;
     Ok(Reply::no_content())
 }
 
@@ -77,7 +75,7 @@ fn repo_for_pusher<'a>(world: &'a World, call: &Call) -> Result<&'a Repo, ApiErr
 }
 
 /// REST has two names for some roles.
-fn role(name: &str) -> Result<Role, ApiError> {
+pub(super) fn role(name: &str) -> Result<Role, ApiError> {
     match name {
         "pull" | "read" => Ok(Role::Read),
         "triage" => Ok(Role::Triage),

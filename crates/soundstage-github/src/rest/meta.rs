@@ -2,11 +2,16 @@
 
 use soundstage_world::World;
 
-use crate::api::{Answer, Call, Reply, Route, route};
-use crate::json::object;
+use crate::api::{Answer, Call, Media, Reply, Route, VERSIONS, route};
+use crate::json::{Json, object};
 use crate::urls::WEB;
 
-pub(super) const ROUTES: &[Route] = &[route("meta/root", root)];
+pub(super) const ROUTES: &[Route] = &[
+    route("meta/root", root),
+    route("meta/get", overview),
+    route("meta/get-all-versions", versions),
+    route("meta/get-zen", zen),
+];
 
 const ENTRY_POINTS: &[(&str, &str)] = &[
     ("current_user_url", "user"),
@@ -50,4 +55,26 @@ fn root(_: &mut World, call: &Call) -> Answer {
         root.insert(member, &format_args!("{}/{template}", call.base));
     }
     Ok(Reply::ok(root))
+}
+
+/// Everything is served from, and sent from, the loopback interface, and there is no SSH server.
+fn overview(_: &mut World, _: &Call) -> Answer {
+    let mut body =
+        object! { "verifiable_password_authentication": false, "ssh_keys": Json::array([]) };
+    for service in ["hooks", "web", "api", "git"] {
+        body.insert(service, &["127.0.0.1/32"]);
+    }
+    Ok(Reply::ok(body))
+}
+
+fn versions(_: &mut World, _: &Call) -> Answer {
+    Ok(Reply::ok(Json::of(&VERSIONS)))
+}
+
+/// Programs call this to see that the API answers. GitHub picks any of its sayings, so one of them will do.
+fn zen(_: &mut World, _: &Call) -> Answer {
+    let reply = Reply::media(Media::Json, "Keep it logically awesome.");
+    Ok(reply
+        .with_header("content-type", "text/plain;charset=utf-8")
+        .with_header("x-github-media-type", "github.v3; format=json"))
 }

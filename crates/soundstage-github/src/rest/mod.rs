@@ -14,12 +14,15 @@ mod commit_comments;
 mod commits;
 mod contents;
 mod deploy_keys;
+mod deployments;
 mod forks;
 mod issue_lists;
 mod issue_relations;
 mod issue_types;
 mod gists;
 mod git_data;
+mod environments;
+mod invitations;
 mod issues;
 mod labels;
 mod markdown;
@@ -30,6 +33,8 @@ mod milestones;
 mod notifications;
 mod orgs;
 mod protection;
+mod org_members;
+mod profiles;
 mod pulls;
 mod reactions;
 mod rate_limit;
@@ -48,7 +53,12 @@ mod statuses;
 mod stars;
 mod timeline;
 mod tags;
+mod secrets;
+mod teams;
+mod user_keys;
 mod users;
+mod variables;
+mod vaults;
 
 pub(crate) use issues::follow_transfer;
 
@@ -64,12 +74,15 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     commits::ROUTES,
     contents::ROUTES,
     deploy_keys::ROUTES,
+    deployments::ROUTES,
     forks::ROUTES,
     issue_lists::ROUTES,
     issue_relations::ROUTES,
     issue_types::ROUTES,
     gists::ROUTES,
     git_data::ROUTES,
+    environments::ROUTES,
+    invitations::ROUTES,
     issues::ROUTES,
     labels::ROUTES,
     markdown::ROUTES,
@@ -80,6 +93,8 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     notifications::ROUTES,
     orgs::ROUTES,
     protection::ROUTES,
+    org_members::ROUTES,
+    profiles::ROUTES,
     pulls::ROUTES,
     reactions::ROUTES,
     rate_limit::ROUTES,
@@ -98,5 +113,9 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     stars::ROUTES,
     timeline::ROUTES,
     tags::ROUTES,
+    secrets::ROUTES,
+    teams::ROUTES,
+    user_keys::ROUTES,
     users::ROUTES,
+    variables::ROUTES,
 ];

@@ -12,7 +12,7 @@ pub(super) const ROUTES: &[Route] = &[
 ];
 
 fn get_authenticated(world: &mut World, call: &Call) -> Answer {
-    Ok(Reply::ok(call.view(world).profile(world.acting_user(call.actor)?)))
+    Ok(Reply::ok(call.view(world).own_profile(world.acting_user(call.actor)?)))
 }
 
 fn get_by_username(world: &mut World, call: &Call) -> Answer {

@@ -2,7 +2,7 @@ repeat: 3
 agent: {max_turns: 2}
 github:
   apps: {cody: {events: []}}
-  repos: {acme/app: {secrets: {A: b}}}
+  repos: {acme/app: {workflows: {}}}
 services: {bot: {run: serve, quiet: 1s}}
 steps:
   - workflow: ci.yml

@@ -52,6 +52,7 @@ impl Seed {
                 checker.report(format!("the name `{name}` is taken"), hint);
             }
         });
+        checker.orgs();
         checker.each("repos", &self.repos, |checker, name, repo| {
             if !seen.insert(name.to_ascii_lowercase()) && name.contains('/') {
                 checker.report(
@@ -84,7 +85,7 @@ impl Checker<'_> {
         result
     }
 
-    fn each<K: ToString, V>(
+    pub(super) fn each<K: ToString, V>(
         &mut self,
         key: &str,
         items: impl IntoIterator<Item = (K, V)>,
@@ -111,7 +112,7 @@ impl Checker<'_> {
         }
     }
 
-    fn login(&mut self, login: &str) {
+    pub(super) fn login(&mut self, login: &str) {
         if !names::is_login(login) {
             self.report(
                 format!("`{login}` is not a valid login"),
@@ -142,7 +143,7 @@ impl Checker<'_> {
         self.seed.users().iter().any(|user| user.eq_ignore_ascii_case(login))
     }
 
-    fn user(&mut self, login: &str) -> bool {
+    pub(super) fn user(&mut self, login: &str) -> bool {
         let known = self.is_user(login);
         if !known {
             let hint = format!("add it to `users`, which holds {}", self.seed.users().join(", "));
@@ -166,6 +167,7 @@ impl Checker<'_> {
                 .check(),
         );
         self.rule("topics", crate::checked_topics(&repo.topics).map(drop));
+        self.repo_values(repo);
         let inherited = repo.fork_of.as_ref().and_then(|parent| self.fork(full_name, parent, repo));
         let repo = inherited.as_ref().unwrap_or(repo);
         self.contents(repo);
@@ -192,7 +194,13 @@ impl Checker<'_> {
         );
 
         let admin = if self.is_user(owner) { owner } else { self.seed.default_user() };
-        let team: Vec<_> = repo.collaborators.keys().map(String::as_str).chain([admin]).collect();
+        let team: Vec<_> = repo
+            .collaborators
+            .keys()
+            .map(String::as_str)
+            .chain([admin])
+            .chain(self.seed.members_of(owner))
+            .collect();
         self.each("issues", repo.issues.iter().enumerate(), |this, _, issue| {
             this.issue(issue, &team)
         });

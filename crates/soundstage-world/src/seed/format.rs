@@ -16,6 +16,8 @@ use crate::{Level, Permission, Role};
 pub struct Seed {
     /// The users' logins; `[octocat]` by default. The first is the default actor.
     pub users: Vec<String>,
+    /// Organisations by login, with their members and teams. One that only owns repositories need not be listed.
+    pub orgs: IndexMap<String, super::OrgSeed>,
     /// Repositories by `OWNER/NAME`. An owner that is no user is an organisation, owned by the first user.
     pub repos: IndexMap<String, RepoSeed>,
     /// Files by name. The Nth is served at `https://github.com/user-attachments/files/N/NAME`.
@@ -93,6 +95,12 @@ pub struct RepoSeed {
     pub issues: Vec<IssueSeed>,
     /// Pull requests, oldest first. Those without a `number` are numbered after the issues.
     pub pulls: Vec<PullSeed>,
+    /// Actions secrets by name.
+    pub secrets: IndexMap<String, String>,
+    /// Actions variables by name.
+    pub variables: IndexMap<String, String>,
+    /// Environments by name.
+    pub environments: IndexMap<String, super::EnvironmentSeed>,
 }
 
 impl RepoSeed {

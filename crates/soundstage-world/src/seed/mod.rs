@@ -6,9 +6,11 @@ mod forks;
 mod format;
 mod forms;
 mod numbers;
+mod orgs;
 mod plant;
 mod yaml;
 
 pub use check::SeedProblem;
 pub use format::*;
 pub use forms::{SeedSource, Tolerate};
+pub use orgs::{EnvironmentSeed, OrgSeed, TeamSeed};

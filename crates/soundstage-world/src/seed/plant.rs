@@ -49,6 +49,7 @@ impl World {
         for (name, app) in &seed.apps {
             self.plant_app(name, app)?;
         }
+        self.plant_orgs(&seed)?;
         for (full_name, repo) in &seed.repos {
             self.plant_repo(full_name, repo)?;
         }
@@ -82,6 +83,7 @@ impl World {
         for (pattern, protection) in &seed.protection {
             self.create_protection(&actor, repo, pattern, protection.settings())?;
         }
+        self.furnish_repo(&actor, repo, seed)?;
         for label in &seed.labels {
             self.ensure_label(&actor, repo, label)?;
         }

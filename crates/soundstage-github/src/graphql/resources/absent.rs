@@ -8,16 +8,8 @@ const PULL: &[&str] = &["PullRequest"];
 const TEXTS: &[&str] = &["Issue", "IssueComment", "PullRequest"];
 const REVIEW_TEXTS: &[&str] = &["PullRequestReview", "PullRequestReviewComment"];
 const REPO: &[&str] = &["Repository"];
-const USER: &[&str] = &["User"];
-const OWNERS: &[&str] = &["Organization", "User"];
 
 pub(super) fn register(r: &mut Registry) {
-    // Profiles.
-    r.uniform(OWNERS, &["name", "location", "websiteUrl", "twitterUsername"], null);
-    r.uniform(USER, &["bio", "company"], null);
-    r.uniform(USER, &["email"], |_| ok(""));
-    r.uniform(&["Organization"], &["description", "email"], null);
-
     // Mirrors, social preview images, and what GitHub's staff and billing do to a repository.
     r.uniform(REPO, &["mirrorUrl", "lockReason"], null);
     r.uniform(REPO, &["isMirror", "usesCustomOpenGraphImage", "isDisabled", "isLocked"], no);

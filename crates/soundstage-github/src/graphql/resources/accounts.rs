@@ -54,7 +54,7 @@ pub(super) fn register(r: &mut Registry) {
             ("createdAt", |it, _| ok(it.created_at)),
             ("databaseId", |it, _| ok(it.id.0)),
             ("login", |it, _| ok(login(it))),
-            ("updatedAt", |it, _| ok(it.created_at)),
+            ("updatedAt", |it, _| ok(it.updated_at)),
         ],
     );
     r.rows::<AccountId>(
@@ -63,7 +63,7 @@ pub(super) fn register(r: &mut Registry) {
             ("isViewer", |user, f| ok(f.actor.account == Some(user.id))),
             ("organization", |user, f| {
                 let org = f.world.organization(f.arg("login").text()).ok();
-                ok(org.filter(|org| org.members.contains_key(&user.id)).map(|org| org.id))
+                ok(org.filter(|org| shows(org, user.id, f)).map(|org| org.id))
             }),
             ("organizations", organizations),
         ],
@@ -101,19 +101,22 @@ fn viewer_role(org: &Account, f: &Field) -> Option<OrgRole> {
 }
 
 /// Membership is private unless made public, so only fellow members see it.
+fn shows(org: &Account, user: AccountId, f: &Field) -> bool {
+    f.world.visible_members(f.actor, org.id).iter().any(|(member, _)| *member == user)
+}
+
 fn organizations(user: &Account, f: &Field) -> Resolved {
     let by_login = f.order() == Some("LOGIN");
     let rank = |org: &Account| {
         Rank::text(if by_login { org.login.to_lowercase() } else { String::new() }, org.id.0)
     };
-    let shared = f.world.organizations_of(user.id).filter(|org| viewer_role(org, f).is_some());
+    let shared = f.world.organizations_of(user.id).filter(|org| shows(org, user.id, f));
     f.ranked(shared.map(|org| Edge::new(rank(org), org.id)))
 }
 
 fn members(org: &Account, f: &Field) -> Resolved {
-    let visible = org.members.iter().filter(|_| viewer_role(org, f).is_some());
-    f.ranked(visible.map(|(user, role)| {
-        Edge::new(Rank::id(user.0), *user)
-            .with("role", if *role == OrgRole::Owner { "ADMIN" } else { "MEMBER" })
+    f.ranked(f.world.visible_members(f.actor, org.id).into_iter().map(|(user, role)| {
+        Edge::new(Rank::id(user.0), user)
+            .with("role", if role == OrgRole::Owner { "ADMIN" } else { "MEMBER" })
     }))
 }

@@ -11,6 +11,7 @@ mod commit_comments;
 mod commits;
 mod discussion_comments;
 mod discussions;
+mod deployments;
 mod enums;
 mod gists;
 mod git_data;
@@ -33,6 +34,7 @@ mod project_fields;
 mod project_items;
 mod project_values;
 mod projects;
+mod profiles;
 mod pull_mutations;
 mod pulls;
 mod reactions;
@@ -67,6 +69,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     comments::register,
     commit_comments::register,
     commits::register,
+    deployments::register,
     gists::register,
     git_data::register,
     discussion_comments::register,
@@ -89,6 +92,7 @@ pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     project_items::register,
     project_values::register,
     projects::register,
+    profiles::register,
     pull_mutations::register,
     pulls::register,
     reactions::register,

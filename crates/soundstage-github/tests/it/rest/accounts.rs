@@ -4,6 +4,7 @@ use crate::support::{GitHub, column, covers};
 
 covers! {
     the_root_lists_entry_points: ["meta/root"],
+    the_api_describes_itself: ["meta/get", "meta/get-all-versions", "meta/get-zen"],
     users_are_found: ["users/get-authenticated", "users/get-by-username", "users/get-by-id", "users/list"],
     an_owner_that_is_no_user_is_an_organisation: ["orgs/get"],
 }
@@ -43,4 +44,22 @@ fn an_owner_that_is_no_user_is_an_organisation() {
     assert_eq!(github.get("/orgs/acme").ok()["public_repos"], 1);
     assert_eq!(github.get("/users/acme").ok()["type"], "Organization");
     github.get("/orgs/octocat").fails(404, "Not Found");
+}
+
+fn the_api_describes_itself() {
+    let github = start();
+    assert_eq!(github.get("/meta").ok()["hooks"], json!(["127.0.0.1/32"]));
+    for version in github.get("/versions").ok().as_array().unwrap() {
+        github.with("x-github-api-version", version.as_str().unwrap()).get("/user").ok();
+    }
+    assert!(github.anonymous().get("/zen").header("content-type").starts_with("text/plain"));
+}
+
+#[test]
+fn a_request_needs_a_user_agent() {
+    let github = start();
+    github.with("user-agent", "").get("/user").fails(403, "User-Agent");
+    let curl =
+        github.shell("octocat").run("curl", &["-sH", "User-Agent:", "https://api.github.com/zen"]);
+    assert_eq!(curl.json()["status"], "403");
 }

@@ -7,6 +7,7 @@ mod checks;
 mod comments;
 mod commits;
 mod contents;
+mod deployments;
 mod forks;
 mod gists;
 mod git_data;
@@ -15,6 +16,9 @@ mod labels;
 mod markdown;
 mod planning;
 mod protection;
+mod environments;
+mod orgs;
+mod profiles;
 mod pull_branches;
 mod pulls;
 mod reactions;
@@ -29,6 +33,9 @@ mod reviews;
 mod timeline;
 mod search;
 mod rulesets;
+mod teams;
+mod user_keys;
+mod vaults;
 
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
@@ -39,6 +46,7 @@ pub(crate) const COVERED: &[&[&str]] = &[
     comments::COVERED,
     commits::COVERED,
     contents::COVERED,
+    deployments::COVERED,
     forks::COVERED,
     gists::COVERED,
     git_data::COVERED,
@@ -47,6 +55,9 @@ pub(crate) const COVERED: &[&[&str]] = &[
     markdown::COVERED,
     planning::COVERED,
     protection::COVERED,
+    environments::COVERED,
+    orgs::COVERED,
+    profiles::COVERED,
     pull_branches::COVERED,
     pulls::COVERED,
     reactions::COVERED,
@@ -61,4 +72,7 @@ pub(crate) const COVERED: &[&[&str]] = &[
     timeline::COVERED,
     search::COVERED,
     rulesets::COVERED,
+    teams::COVERED,
+    user_keys::COVERED,
+    vaults::COVERED,
 ];

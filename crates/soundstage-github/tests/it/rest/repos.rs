@@ -93,6 +93,8 @@ fn collaborators_come_and_go() {
     github.get(eve).is(404);
     assert_eq!(github.get(&format!("{eve}/permission")).ok()["permission"], "none");
 
+    let invitation = github.put(eve, json!({"permission": "pull"})).is(201);
+    github.user("eve").patch(invitation["url"].as_str().unwrap(), json!({})).is(204);
     github.put(eve, json!({"permission": "triage"})).is(204);
     github.get(eve).is(204);
     let level = github.get(&format!("{eve}/permission")).ok();

@@ -65,6 +65,7 @@ impl Client {
         *request.headers_mut() = self.headers.clone();
         let host = uri.authority().map_or(self.address.to_string(), ToString::to_string);
         request.headers_mut().entry("host").or_insert(host.parse().unwrap());
+        request.headers_mut().entry("user-agent").or_insert("soundstage-tests".parse().unwrap());
         let reply = self.runtime.block_on(exchange(self.address, request));
 
         let is_api = reply.headers.contains_key("x-github-media-type");
