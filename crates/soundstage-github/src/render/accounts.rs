@@ -1,5 +1,7 @@
 //! Users, organisations and collaborators.
 
+use std::collections::BTreeSet;
+
 use soundstage_world::{Account, AccountId, AccountKind, Level, OrgRole, Permission, Role};
 
 use super::View;
@@ -58,7 +60,16 @@ impl View<'_> {
 
     /// A user as they see themselves.
     pub(crate) fn own_profile(self, id: AccountId) -> Json {
-        self.with_private_counts(self.profile(id), id)
+        let repos = || self.world.all_repos().filter(|repo| repo.owner == id);
+        let private = repos().filter(|repo| repo.settings.private);
+        let collaborators: BTreeSet<_> = private.flat_map(|it| it.collaborators.keys()).collect();
+        object! {
+            ..self.with_private_counts(self.profile(id), id),
+            "private_gists": self.world.gists(Some(id)).filter(|gist| !gist.public).count(),
+            "disk_usage": repos().map(|repo| repo.insight().kilobytes).sum::<u64>(),
+            "collaborators": collaborators.len(),
+            "two_factor_authentication": false,
+        }
     }
 
     /// An organisation as it appears in lists and webhooks.

@@ -32,7 +32,7 @@ fn gpg_keys() {
     gh.sh("gh gpg-key add -").fails("already exists");
     gh.stdin("not a key").sh("gh gpg-key add -").fails("armored");
     for gh in [gh.terminal(), gh.clone()] {
-        gh.sh("gh gpg-key list").says(&["B73BD0574A4FF625", "octo@example.com", "2090-01-01"]);
+        gh.sh("gh gpg-key list").says(&["B73BD0574A4FF625", "octocat@users", "2090-01-01"]);
     }
     gh.sh("gh gpg-key delete B73BD0574A4FF625 --yes").ok();
     assert_eq!(github.get("/user/gpg_keys").ok(), json!([]));
