@@ -91,7 +91,7 @@ impl World {
     ) -> Result<CommitCommentId> {
         self.authorize(actor, repo, Need::write(Role::Read, Permission::Contents))?;
         let commit = self.commit(actor, repo, revision)?.sha;
-        check_text(RESOURCE, body)?;
+        names::check_text(RESOURCE, body)?;
         if !place.path.as_deref().is_none_or(names::is_path) {
             return Err(Error::field(RESOURCE, "path", FieldCode::Invalid));
         }
@@ -118,7 +118,7 @@ impl World {
         body: &str,
     ) -> Result<()> {
         let editor = self.authorize_commit_comment(actor, id)?;
-        check_text(RESOURCE, body)?;
+        names::check_text(RESOURCE, body)?;
         let at = self.now();
         let comment = &mut self.db.commit_comments[id];
         if comment.body != body {
@@ -145,12 +145,4 @@ impl World {
         self.authorize(actor, comment.repo, Need::write(role, Permission::Contents))?;
         Ok(account)
     }
-}
-
-/// The rules for the text of a comment on a commit or a gist.
-pub(crate) fn check_text(resource: &'static str, body: &str) -> Result<()> {
-    if body.trim().is_empty() {
-        return Err(Error::field(resource, "body", FieldCode::MissingField));
-    }
-    names::check_body(resource, Some(body))
 }

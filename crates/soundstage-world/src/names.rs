@@ -77,3 +77,11 @@ pub(crate) fn check_length(
     }
     Ok(())
 }
+
+/// A body that may not be blank.
+pub(crate) fn check_text(resource: &'static str, body: &str) -> Result<()> {
+    if body.trim().is_empty() {
+        return Err(Error::field(resource, "body", FieldCode::MissingField));
+    }
+    check_body(resource, Some(body))
+}

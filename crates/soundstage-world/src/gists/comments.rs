@@ -2,7 +2,7 @@
 
 use jiff::Timestamp;
 
-use crate::commit_comments::check_text;
+use crate::names::check_text;
 use crate::{AccountId, Actor, Association, Error, GistCommentId, GistId, Result, World};
 
 const RESOURCE: &str = "GistComment";
