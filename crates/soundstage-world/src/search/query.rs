@@ -180,7 +180,8 @@ fn tokens(query: &str) -> Vec<Token> {
 /// Reads up to a space or a closing parenthesis. One that the term itself opened, as in `main()`, is part of it.
 fn term(text: &str) -> (Term, &str) {
     let is_name = |name: &str| {
-        !name.is_empty() && name.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '-' | '_'))
+        name.starts_with(|c: char| c.is_ascii_alphabetic())
+            && name.chars().all(|c| c.is_ascii_alphabetic() || matches!(c, '-' | '_'))
     };
     let name_end = text.find(|c: char| c == ':' || c.is_whitespace() || c == ')');
     let (name, text) = match name_end.map(|end| text.split_at(end)) {
