@@ -2,12 +2,14 @@
 
 #![expect(clippy::unwrap_used, reason = "a helper that cannot do its job should fail the test")]
 
+mod agreement;
 mod api;
 mod coverage;
 mod gh;
 mod git;
 mod graphql;
 mod harness;
+mod hostile;
 mod local;
 mod proxy;
 mod rest;

@@ -5,6 +5,7 @@ mod command_line;
 mod control_flow;
 mod isolation;
 mod outputs;
+mod sdks;
 mod services;
 mod signals;
 mod standalone;

@@ -25,7 +25,7 @@ except GithubException as refusal:
     assert refusal.status == 422
 else:
     sys.exit("the author could approve")
-written["commit"].create_status("success", context="ci")
+repo.get_commit(written["commit"].sha).create_status("success", context="ci")
 assert pull.merge(merge_method="squash").merged
 branch.delete()
 

@@ -2,6 +2,7 @@
 
 use std::net::{SocketAddr, TcpListener};
 use std::ops::Deref;
+use std::path::Path;
 
 use http::HeaderMap;
 use serde_json::Value;
@@ -50,6 +51,11 @@ impl GitHub {
         let mut github = GitHub { server, address, runtime, client, folder };
         github.client = github.user(&first_user);
         github
+    }
+
+    /// Holds the world's folder and the shells' homes.
+    pub(crate) fn folder(&self) -> &Path {
+        self.folder.path()
     }
 
     pub(crate) fn token(&self, login: &str) -> String {

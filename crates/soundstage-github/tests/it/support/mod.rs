@@ -5,6 +5,7 @@ mod client;
 mod github;
 mod guarded;
 mod openapi;
+pub(crate) mod openapi;
 mod shell;
 
 pub(crate) use claims::covers;

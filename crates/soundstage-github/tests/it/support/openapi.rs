@@ -40,8 +40,7 @@ static VALIDATORS: LazyLock<Mutex<HashMap<String, Arc<Validator>>>> = LazyLock::
 /// Panics unless `reply` is one that GitHub's description allows for `operation`.
 pub(super) fn check(operation: &Operation, accept: &str, reply: &Reply) {
     let (id, status) = (operation.id, reply.status);
-    let responses = &DESCRIPTION["paths"][operation.path.replace('*', "")]
-        [operation.method.to_lowercase()]["responses"];
+    let responses = &described(operation)["responses"];
     let response = follow(&responses[status.to_string()]);
     assert!(
         !response.is_null() || status >= 300,
@@ -78,6 +77,36 @@ pub(super) fn check(operation: &Operation, accept: &str, reply: &Reply) {
         "the {status} of {id} breaks GitHub's description:\n{}",
         faults.join("\n")
     );
+}
+
+fn described(operation: &Operation) -> &'static Value {
+    &DESCRIPTION["paths"][operation.path.replace('*', "")][operation.method.to_lowercase()]
+}
+
+fn request(operation: &Operation) -> &'static Value {
+    &described(operation)["requestBody"]["content"]["application/json"]
+}
+
+/// Each parameter's name, and whether it is in the path rather than the query.
+pub(crate) fn parameters(operation: &Operation) -> Vec<(String, bool)> {
+    let all = described(operation)["parameters"].as_array().into_iter().flatten().map(follow);
+    all.map(|it| (it["name"].as_str().unwrap().to_owned(), it["in"] == "path")).collect()
+}
+
+/// The names of the members that the request's body may have.
+pub(crate) fn request_members(operation: &Operation) -> Vec<String> {
+    let schema = follow(&request(operation)["schema"]);
+    let forms =
+        ["oneOf", "anyOf"].iter().filter_map(|key| schema[key].as_array()).flatten().map(follow);
+    let members =
+        forms.chain([schema]).filter_map(|form| form["properties"].as_object()).flat_map(Map::keys);
+    members.cloned().collect::<std::collections::BTreeSet<_>>().into_iter().collect()
+}
+
+/// The first example of the request's body; null if there is none.
+pub(crate) fn request_example(operation: &Operation) -> Value {
+    let mut examples = request(operation)["examples"].as_object().into_iter().flat_map(Map::values);
+    examples.next().map_or(Value::Null, |example| follow(example)["value"].clone())
 }
 
 fn follow(value: &Value) -> &Value {
