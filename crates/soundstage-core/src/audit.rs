@@ -36,6 +36,12 @@ pub struct AuditEntry {
     /// The operations and GraphQL fields that the call needed, which GitHub has and the local GitHub lacks.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub unimplemented: Vec<String>,
+    /// The token that the call made.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub minted: Option<TokenFacts>,
+    /// How a fault disturbed the call. `status` is what the caller got, and 0 for a dropped connection.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<String>,
 }
 
 /// The part of a case that holds a token.
@@ -89,4 +95,21 @@ pub enum TokenKind {
     Installation,
     /// A workflow's job.
     Workflow,
+}
+
+/// What one installation token was granted, and how much of that it needed.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct TokenUse {
+    /// The id that the audit trail shows.
+    pub id: u64,
+    /// The App's bot.
+    pub actor: String,
+    /// The repositories that it was limited to; none if it was good for all.
+    pub repositories: Option<Vec<String>>,
+    /// `read` or `write`, by permission.
+    pub granted: BTreeMap<String, String>,
+    /// The highest level of each permission that a call relied on.
+    pub used: BTreeMap<String, String>,
+    /// The permissions that a call needed and the token lacked.
+    pub denied: BTreeMap<String, String>,
 }

@@ -2,9 +2,11 @@
 
 pub mod audit;
 pub mod capture;
+pub mod delivery;
 pub mod duration;
 pub mod event;
 pub mod failure;
+pub mod fault;
 pub mod guide;
 pub mod jq;
 pub mod mask;

@@ -74,6 +74,8 @@ impl Caller {
             status: status.as_u16(),
             body: Value::Null,
             unimplemented: Vec::new(),
+            minted: None,
+            fault: None,
         }
     }
 }
