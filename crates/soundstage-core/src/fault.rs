@@ -91,7 +91,9 @@ impl FromStr for RateLimit {
 impl Fault {
     /// Reads a fault's map. The problem has no position yet, and the operation is not looked up.
     pub fn from_json(value: &Value) -> Result<Self, Problem> {
-        let fields = Fields(value.as_object().ok_or_else(|| Problem::new("a fault is a map").hint(EXAMPLE))?);
+        let fields = Fields(
+            value.as_object().ok_or_else(|| Problem::new("a fault is a map").hint(EXAMPLE))?,
+        );
         if let Some(key) = fields.0.keys().find(|key| !KEYS.contains(&key.as_str())) {
             return Err(Problem::new(format!("unknown key `{key}`")).hint(suggest(key, KEYS)));
         }
@@ -117,7 +119,9 @@ impl Fields<'_> {
     fn get<T: FromStr<Err: Display>>(&self, key: &str) -> Result<Option<T>, Problem> {
         let parse = |value| {
             let text = as_text(value);
-            text.parse().map_err(|error: T::Err| Problem::new(format!("`{key}` cannot be `{text}`")).hint(error.to_string()))
+            text.parse().map_err(|error: T::Err| {
+                Problem::new(format!("`{key}` cannot be `{text}`")).hint(error.to_string())
+            })
         };
         self.0.get(key).map(parse).transpose()
     }
@@ -128,7 +132,8 @@ impl Fields<'_> {
 
     fn only(&self, keys: &[&str]) -> Result<(), Problem> {
         match self.0.keys().find(|key| !keys.contains(&key.as_str())) {
-            Some(other) => Err(Problem::new(format!("`{other}` does not go with `{}`", keys[0])).hint("make it a fault of its own")),
+            Some(other) => Err(Problem::new(format!("`{other}` does not go with `{}`", keys[0]))
+                .hint("make it a fault of its own")),
             None => Ok(()),
         }
     }
@@ -136,20 +141,33 @@ impl Fields<'_> {
     fn call_effect(&self) -> Result<Effect, Problem> {
         let status: Option<u16> = self.get("status")?;
         if status.is_some_and(|status| !(400..600).contains(&status)) {
-            return Err(Problem::new("a fault's `status` is an error").hint("choose one from 400 to 599"));
+            return Err(
+                Problem::new("a fault's `status` is an error").hint("choose one from 400 to 599")
+            );
         }
         let (limit, retry_after) = (self.get("rate_limit")?, self.get("retry_after")?);
         if limit.is_none() && retry_after.is_some() {
-            return Err(Problem::new("`retry_after` goes with `rate_limit`").hint("add `rate_limit: secondary`"));
+            return Err(Problem::new("`retry_after` goes with `rate_limit`")
+                .hint("add `rate_limit: secondary`"));
         }
-        let limited = limit.map(|limit| WrongAnswer::RateLimit(limit, retry_after.unwrap_or(Period(Duration::from_secs(1)))));
-        let mut answers = [status.map(WrongAnswer::Status), self.flag("drop")?.then_some(WrongAnswer::Drop), limited].into_iter().flatten();
+        let limited = limit.map(|limit| {
+            WrongAnswer::RateLimit(limit, retry_after.unwrap_or(Period(Duration::from_secs(1))))
+        });
+        let mut answers = [
+            status.map(WrongAnswer::Status),
+            self.flag("drop")?.then_some(WrongAnswer::Drop),
+            limited,
+        ]
+        .into_iter()
+        .flatten();
         let (answer, delay) = (answers.next(), self.get("delay")?);
         if answers.next().is_some() {
-            return Err(Problem::new("a call has one answer").hint("keep one of `status`, `drop` and `rate_limit`"));
+            return Err(Problem::new("a call has one answer")
+                .hint("keep one of `status`, `drop` and `rate_limit`"));
         }
         if answer.is_none() && delay.is_none() {
-            return Err(Problem::new("this fault does nothing").hint("add `status`, `delay`, `drop: true` or `rate_limit`"));
+            return Err(Problem::new("this fault does nothing")
+                .hint("add `status`, `delay`, `drop: true` or `rate_limit`"));
         }
         Ok(Effect::Call { delay, answer, lands: self.flag("lands")? })
     }
@@ -163,8 +181,14 @@ mod tests {
 
     #[test]
     fn reads_a_lost_answer() {
-        let fault = Fault::from_json(&json!({"operation": "pulls/create", "drop": true, "lands": true, "times": "2"})).unwrap();
-        assert_eq!((fault.times, fault.effect), (2, Effect::Call { delay: None, answer: Some(WrongAnswer::Drop), lands: true }));
+        let fault = Fault::from_json(
+            &json!({"operation": "pulls/create", "drop": true, "lands": true, "times": "2"}),
+        )
+        .unwrap();
+        assert_eq!(
+            (fault.times, fault.effect),
+            (2, Effect::Call { delay: None, answer: Some(WrongAnswer::Drop), lands: true })
+        );
     }
 
     #[test]

@@ -42,7 +42,7 @@ struct Trial {
 #[test]
 fn rest_graphql_and_git_always_agree() {
     let mut done = Vec::new();
-    for seed in 1..=3 {
+    for seed in 1..=2 {
         let github = GitHub::start(json!({"repos": {"acme/app": {"files": {"start": "start"}}}}));
         let git = github.shell("octocat").checkout("acme/app");
         let branches = BTreeMap::from([(
@@ -78,13 +78,16 @@ fn rest_graphql_and_git_always_agree() {
 impl Trial {
     /// Does one thing, unless the dice chose one that is not possible.
     fn act(&mut self) -> Option<String> {
-        let door = self.random.choice([Door::Rest, Door::Graphql, Door::Git])?;
         let branch = self.random.choice(BRANCHES)?;
         let number = self.random.usize(0..=self.items.len());
         let kind = self.random.choice([
             "branch", "write", "write", "delete", "pull", "pull", "merge", "merge", "issue",
             "comment", "toggle",
         ])?;
+        // Each kind of thing goes through the doors in turn, so that a short run tries them all.
+        let turn = self.log.iter().filter(|done| done.starts_with(kind)).count();
+        let doors = if ["branch", "write", "delete", "merge"].contains(&kind) { 3 } else { 2 };
+        let door = [Door::Rest, Door::Graphql, Door::Git][turn % doors];
         let exists = self.branches.contains_key(branch);
         let open_pull = self
             .items
@@ -95,7 +98,6 @@ impl Trial {
             ("write", _) => self.write(door, if exists { branch } else { "main" }),
             ("delete", _) if exists => self.delete_branch(door, branch, open_pull),
             ("merge", Some(index)) => self.merge(door, index, branch),
-            _ if door == Door::Git => return None,
             ("pull", None)
                 if exists
                     && self.branches[branch]

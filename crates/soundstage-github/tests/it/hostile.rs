@@ -46,6 +46,8 @@ fn things(sha: &str) -> Vec<(&'static str, &'static str, Value)> {
             "autolinks",
             json!({"key_prefix": "A-", "url_template": "https://example.com/<num>"}),
         ),
+        ("deployment_id", "deployments", json!({"ref": "main"})),
+        ("team_id", "/orgs/acme/teams", json!({"name": "crew"})),
         ("gist_id", "/gists", json!({"files": {"a": {"content": "a"}}})),
     ]
 }

@@ -23,5 +23,5 @@ pub use relations::*;
 pub use templates::*;
 pub use timeline::*;
 pub use triage::ListChange;
-pub use types::*;
 pub(crate) use triage::{check_assignee_count, check_labels};
+pub use types::*;

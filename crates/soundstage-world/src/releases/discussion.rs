@@ -18,7 +18,8 @@ impl World {
         let Some(name) = name.filter(|_| release.discussion.is_none()) else { return Ok(None) };
         let mut categories = self.discussion_categories(actor, release.repo)?.iter();
         let category = categories.find(|category| category.name.eq_ignore_ascii_case(name));
-        let message = "Discussion could not be created. Make sure you passed a valid category name.";
+        let message =
+            "Discussion could not be created. Make sure you passed a valid category name.";
         match category {
             Some(category) if self.may_post_in(actor, release.repo, category) => Ok(Some(category)),
             _ => Err(Error::Missing(message.into())),
@@ -34,7 +35,8 @@ impl World {
         let notes: String = body.iter().flat_map(|body| body.chars()).take(MAX_QUOTED).collect();
         let url = format!("https://github.com/{}/releases/tag/{tag}", self.full_name(*repo));
         let text = format!("{notes}\n\nThis discussion was created from the release <{url}>.");
-        release.discussion = Some(self.create_discussion(actor, *repo, category, title, text.trim_start())?);
+        release.discussion =
+            Some(self.create_discussion(actor, *repo, category, title, text.trim_start())?);
         Ok(())
     }
 }

@@ -15,6 +15,7 @@ fn an_update_is_whole_or_nothing_and_leaves_a_timeline() {
         state: Some(State::Closed),
         state_reason: Some(StateReason::NotPlanned),
         body: None,
+        ..IssueUpdate::default()
     };
     refused(
         stage.world.update_issue(&stage.admin, stage.repo, 1, update("stranger")),
@@ -47,7 +48,7 @@ fn a_reader_opens_issues_but_their_labels_are_dropped() {
         title: "Hi".into(),
         body: Some(body),
         labels: vec!["bug".into()],
-        assignees: vec![],
+        ..NewIssue::default()
     };
     let mallory = stage.actor("mallory");
     let outcome = stage.world.create_issue(&mallory, stage.repo, new("é".repeat(65_537)));

@@ -71,7 +71,7 @@ fn numbers_pass_over_those_that_are_asked_for() {
 fn check_points_at_each_mistake() {
     let folder = tempfile::tempdir().unwrap();
     let pull = |head: &str| json!({"title": "T", "head": head});
-    let cases: [(Value, &str); _] = [
+    let cases: Vec<(Value, &str)> = vec![
         (json!({"from": "missing"}), "from"),
         (json!({"from": {"git": "missing"}}), "from"),
         (json!({"files": {"../x": ""}}), "files ../x"),

@@ -49,7 +49,9 @@ fn register_deployments(r: &mut Registry) {
             ("originalEnvironment", |it, _| ok(&it.request.environment)),
             ("payload", |it, _| ok(&it.request.payload)),
             ("ref", |it, f| {
-                let named = |prefix| Ref::named(&f.world[it.repo], format!("{prefix}{}", it.request.revision));
+                let named = |prefix| {
+                    Ref::named(&f.world[it.repo], format!("{prefix}{}", it.request.revision))
+                };
                 ok(["refs/heads/", "refs/tags/", ""].into_iter().find_map(named))
             }),
             ("repository", |it, _| ok(it.repo)),
@@ -77,13 +79,18 @@ fn register_deployments(r: &mut Registry) {
         ],
     );
     r.rows::<RepoId>(REPOSITORY, &[("deployments", |it, f| deployments(f, it.id, None))]);
-    r.fields::<GitObject>(&["Commit"], &[("deployments", |it, f| deployments(f, it.repo, Some(it.sha)))]);
+    r.fields::<GitObject>(
+        &["Commit"],
+        &[("deployments", |it, f| deployments(f, it.repo, Some(it.sha)))],
+    );
 
     r.mutation("createDeployment", "repos/create-deployment", 201, create);
     r.mutation("createDeploymentStatus", "repos/create-deployment-status", 201, create_status);
     r.mutation("deleteDeployment", "repos/delete-deployment", 204, |f| {
         let id = f.node(f.input("id"))?;
-        change(move |world, actor| Ok(world.delete_deployment(actor, id).map(|()| Output::record([]))?))
+        change(move |world, actor| {
+            Ok(world.delete_deployment(actor, id).map(|()| Output::record([]))?)
+        })
     });
 }
 
@@ -98,7 +105,10 @@ fn register_environments(r: &mut Registry) {
         &[
             ("environment", |repo, f| {
                 let found = f.world.environment_named(repo.id, f.arg("name").text()).ok();
-                ok(found.map(|it| f.world.environment_by_id(f.actor, it.id)).transpose()?.map(|it| it.id))
+                ok(found
+                    .map(|it| f.world.environment_by_id(f.actor, it.id))
+                    .transpose()?
+                    .map(|it| it.id))
             }),
             ("environments", |repo, f| {
                 let names = f.arg("names").strs().filter(|names| !names.is_empty());
@@ -106,19 +116,26 @@ fn register_environments(r: &mut Registry) {
                 f.order();
                 let all = f.world.environments(f.actor, repo.id)?.into_iter();
                 let chosen = all.filter(|it| is_among(&it.name, names.as_deref()));
-                f.ranked(chosen.map(|it| Edge::new(Rank::text(it.name.to_lowercase(), it.id.0), it.id)))
+                f.ranked(
+                    chosen.map(|it| Edge::new(Rank::text(it.name.to_lowercase(), it.id.0), it.id)),
+                )
             }),
         ],
     );
     r.mutation("createEnvironment", "repos/create-or-update-environment", 200, |f| {
         let (repo, name) = (f.node(f.input("repositoryId"))?, f.input("name").text().to_owned());
-        let rules = f.world.environment_named(repo, &name).map(|it| it.rules.clone()).unwrap_or_default();
-        change(move |world, actor| payload("environment", world.set_environment(actor, repo, &name, rules)?))
+        let rules =
+            f.world.environment_named(repo, &name).map(|it| it.rules.clone()).unwrap_or_default();
+        change(move |world, actor| {
+            payload("environment", world.set_environment(actor, repo, &name, rules)?)
+        })
     });
     r.mutation("updateEnvironment", "repos/create-or-update-environment", 200, update_environment);
     r.mutation("deleteEnvironment", "repos/delete-an-environment", 204, |f| {
         let id = f.node(f.input("id"))?;
-        change(move |world, actor| Ok(world.delete_environment(actor, id).map(|()| Output::record([]))?))
+        change(move |world, actor| {
+            Ok(world.delete_environment(actor, id).map(|()| Output::record([]))?)
+        })
     });
 }
 
@@ -153,11 +170,13 @@ fn deployments(f: &Field, repo: RepoId, sha: Option<Sha>) -> Resolved {
 }
 
 fn create(f: &Field) -> Planned {
-    let (repo, target): (RepoId, Ref) = (f.node(f.input("repositoryId"))?, f.node(f.input("refId"))?);
+    let (repo, target): (RepoId, Ref) =
+        (f.node(f.input("repositoryId"))?, f.node(f.input("refId"))?);
     if target.repo != repo {
         return Err(Error::no_node(f.input("refId")));
     }
-    let defaults = DeploymentRequest::of(target.name.strip_prefix("refs/heads/").unwrap_or(&target.name));
+    let defaults =
+        DeploymentRequest::of(target.name.strip_prefix("refs/heads/").unwrap_or(&target.name));
     f.audit("ref", defaults.revision.as_str());
     let contexts = f.input("requiredContexts").strs();
     let request = DeploymentRequest {
@@ -183,21 +202,27 @@ fn create_status(f: &Field) -> Planned {
     let state = STATES.iter().find(|(_, name)| *name == wanted);
     let state = state.ok_or_else(|| f.unsupported(&format!("input.state: {wanted}")))?.0;
     let [description, environment, environment_url, log_url] =
-        ["description", "environment", "environmentUrl", "logUrl"].map(|key| f.input(key).text().to_owned());
+        ["description", "environment", "environmentUrl", "logUrl"]
+            .map(|key| f.input(key).text().to_owned());
     let report = DeploymentReport { state, description, environment, environment_url, log_url };
     let auto_inactive = f.input("autoInactive").bool().unwrap_or(true);
     change(move |world, actor| {
-        payload("deploymentStatus", world.create_deployment_status(actor, id, report, auto_inactive)?)
+        payload(
+            "deploymentStatus",
+            world.create_deployment_status(actor, id, report, auto_inactive)?,
+        )
     })
 }
 
 fn update_environment(f: &Field) -> Planned {
-    let Environment { repo, name, mut rules, .. } = f.world[f.node::<EnvironmentId>(f.input("environmentId"))?].clone();
+    let Environment { repo, name, mut rules, .. } =
+        f.world[f.node::<EnvironmentId>(f.input("environmentId"))?].clone();
     if let Some(minutes) = f.input("waitTimer").int() {
         // The world refuses a wait that is too long, and so a negative one.
         rules.wait_minutes = minutes.try_into().unwrap_or(u64::MAX);
     }
-    rules.prevent_self_review = f.input("preventSelfReview").bool().unwrap_or(rules.prevent_self_review);
+    rules.prevent_self_review =
+        f.input("preventSelfReview").bool().unwrap_or(rules.prevent_self_review);
     if let Some(ids) = f.input("reviewers").list() {
         let approver = |id| {
             let team = f.node::<TeamId>(id).map(Approver::Team);
@@ -205,5 +230,7 @@ fn update_environment(f: &Field) -> Planned {
         };
         rules.approvers = ids.into_iter().map(approver).collect::<Result<_, _>>()?;
     }
-    change(move |world, actor| payload("environment", world.set_environment(actor, repo, &name, rules)?))
+    change(move |world, actor| {
+        payload("environment", world.set_environment(actor, repo, &name, rules)?)
+    })
 }

@@ -65,7 +65,9 @@ fn hide(f: &Field, record: &'static str, reason: Option<HideReason>) -> Planned 
         Reactable::ReviewComment(_) => f.audit_as("pulls/update-review-comment"),
         Reactable::Issue(_) => return Err(Error::no_node(f.input("subjectId"))),
         _ => {
-            return Err(f.unsupported("input.subjectId: a comment outside issues and pull requests"));
+            return Err(
+                f.unsupported("input.subjectId: a comment outside issues and pull requests")
+            );
         }
     }
     change(move |world, actor| {

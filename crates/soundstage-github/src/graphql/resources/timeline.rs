@@ -158,7 +158,6 @@ fn particular(Happening { issue, what, .. }: Happening, f: &Field) -> Resolved {
             ok((world[*id].kind == AccountKind::User).then_some(*id))
         }
         (_, Assigned(id) | Unassigned(id)) => ok(*id),
-        (_, AutoMergeDisabled(end)) => ok(end.reason()),
         ("previousRefName" | "previousTitle", BaseChanged { from, .. } | Renamed { from, .. }) => {
             ok(from)
         }

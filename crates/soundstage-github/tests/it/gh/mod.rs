@@ -1,12 +1,12 @@
 //! The real gh, one module for each of its command groups.
 
 mod api;
+mod auth;
+mod discussion;
 mod extension;
 mod gist;
-mod discussion;
 mod issue;
 mod issue_planning;
-mod auth;
 mod keys;
 mod label;
 mod pr;
@@ -15,11 +15,11 @@ mod pr_fork;
 mod pr_merge;
 mod pr_merge_rules;
 mod pr_review;
-mod release;
 mod project;
+mod release;
 mod repo;
 mod repo_admin;
-mod search;
 mod ruleset;
+mod search;
 mod secret;
 mod world;

@@ -96,16 +96,31 @@ fn graphql_and_rest_share_deployments_and_environments() {
     let app = github.app("id defaultBranchRef { id }");
     let new = json!({"repositoryId": app["id"], "refId": app["defaultBranchRef"]["id"], "environment": "qa"});
     let id = github.mutate("createDeployment", new, "deployment { id }")["deployment"]["id"].take();
-    github.mutate("createDeploymentStatus", json!({"deploymentId": id, "state": "SUCCESS"}), "clientMutationId");
-    assert_eq!(column(&github.get(&format!("{DEPLOYMENTS}?ref=main")).ok(), "node_id"), json!([id]));
+    github.mutate(
+        "createDeploymentStatus",
+        json!({"deploymentId": id, "state": "SUCCESS"}),
+        "clientMutationId",
+    );
+    assert_eq!(
+        column(&github.get(&format!("{DEPLOYMENTS}?ref=main")).ok(), "node_id"),
+        json!([id])
+    );
     deploy(&github, "qa");
     let seen = github.app("deployments(first: 5) { nodes { state ref { name } } } environments(first: 5) { nodes { id } }");
     assert_eq!(column(&seen["deployments"]["nodes"], "state"), json!(["INACTIVE", "ACTIVE"]));
     github.mutate("deleteDeployment", json!({"id": id}), "clientMutationId");
 
     let (qa, url) = (&seen["environments"]["nodes"][0]["id"], "/repos/acme/app/environments/qa");
-    github.mutate("updateEnvironment", json!({"environmentId": qa, "waitTimer": 3}), "clientMutationId");
-    github.mutate("createEnvironment", json!({"repositoryId": app["id"], "name": "QA"}), "clientMutationId");
+    github.mutate(
+        "updateEnvironment",
+        json!({"environmentId": qa, "waitTimer": 3}),
+        "clientMutationId",
+    );
+    github.mutate(
+        "createEnvironment",
+        json!({"repositoryId": app["id"], "name": "QA"}),
+        "clientMutationId",
+    );
     assert_eq!(github.get(url).ok()["protection_rules"][0]["wait_timer"], 3);
     github.mutate("deleteEnvironment", json!({"id": qa}), "clientMutationId");
     github.get(url).is(404);

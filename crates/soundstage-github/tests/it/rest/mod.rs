@@ -1,39 +1,39 @@
 //! The REST API, a module for each resource.
 
 mod accounts;
-mod archives;
 mod activity;
+mod archives;
 mod checks;
 mod comments;
 mod commits;
 mod contents;
 mod deployments;
+mod environments;
 mod forks;
 mod gists;
 mod git_data;
 mod issues;
 mod labels;
 mod markdown;
-mod planning;
-mod protection;
-mod environments;
 mod orgs;
+mod planning;
 mod profiles;
+mod protection;
 mod pull_branches;
 mod pulls;
-mod reactions;
 mod rate_limit;
+mod reactions;
 mod refs;
+mod releases;
 mod repo_admin;
 mod repo_facts;
-mod releases;
 mod repos;
 mod review_requests;
 mod reviews;
-mod timeline;
-mod search;
 mod rulesets;
+mod search;
 mod teams;
+mod timeline;
 mod user_keys;
 mod vaults;
 
