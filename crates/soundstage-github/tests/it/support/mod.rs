@@ -4,7 +4,6 @@ pub(crate) mod claims;
 mod client;
 mod github;
 mod guarded;
-mod openapi;
 pub(crate) mod openapi;
 mod shell;
 
