@@ -3,7 +3,7 @@
 use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
-use crate::{AccountId, Error, OrgRole, Repo, RepoId, Result, TokenId, World};
+use crate::{AccountId, Error, Level, OrgRole, Permission, Repo, RepoId, Result, TokenId, World};
 
 /// Who asks for an operation.
 #[derive(Debug, Clone, PartialEq, Eq)]
@@ -47,140 +47,6 @@ pub enum Role {
     Admin,
 }
 
-/// An area of a repository that a token can be granted.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Permission {
-    /// Workflows, their runs, and the list of environments.
-    Actions,
-    /// Settings and collaborators.
-    Administration,
-    /// Check runs and suites.
-    Checks,
-    /// A repository's Codespaces secrets.
-    CodespacesSecrets,
-    /// A user's Codespaces secrets.
-    CodespacesUserSecrets,
-    /// Files, commits, refs and merges.
-    Contents,
-    /// Discussions and their comments.
-    Discussions,
-    /// A repository's Dependabot secrets.
-    DependabotSecrets,
-    /// Deployments and their statuses.
-    Deployments,
-    /// A user's addresses.
-    EmailAddresses,
-    /// Environments' secrets and variables.
-    Environments,
-    /// Whom a user follows.
-    Followers,
-    /// The account's gists.
-    Gists,
-    /// A user's SSH authentication keys.
-    GitSshKeys,
-    /// A user's GPG keys.
-    GpgKeys,
-    /// An organisation's issue types.
-    IssueTypes,
-    /// Issues, with their comments and labels.
-    Issues,
-    /// An organisation's members and teams.
-    Members,
-    /// The repository's existence and description. Every token may read it.
-    Metadata,
-    /// An organisation's settings.
-    OrganizationAdministration,
-    /// An organisation's secrets.
-    OrganizationSecrets,
-    /// An organisation's variables.
-    #[serde(rename = "organization_actions_variables")]
-    OrganizationVariables,
-    /// A user's profile.
-    Profile,
-    /// Projects, with their fields and items.
-    Projects,
-    /// Pull requests, with their comments and labels.
-    PullRequests,
-    /// A repository's Actions and agents secrets.
-    Secrets,
-    /// A user's SSH signing keys.
-    #[serde(rename = "git_signing_ssh_public_keys")]
-    SshSigningKeys,
-    /// The account's stars.
-    Starring,
-    /// A repository's variables.
-    #[serde(rename = "actions_variables")]
-    Variables,
-    /// The account's subscriptions to repositories.
-    Watching,
-    /// Commit statuses.
-    Statuses,
-}
-
-impl Permission {
-    /// GitHub's name for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Actions => "actions",
-            Self::Administration => "administration",
-            Self::Checks => "checks",
-            Self::CodespacesSecrets => "codespaces_secrets",
-            Self::CodespacesUserSecrets => "codespaces_user_secrets",
-            Self::Contents => "contents",
-            Self::Discussions => "discussions",
-            Self::DependabotSecrets => "dependabot_secrets",
-            Self::Deployments => "deployments",
-            Self::EmailAddresses => "email_addresses",
-            Self::Environments => "environments",
-            Self::Followers => "followers",
-            Self::Gists => "gists",
-            Self::GitSshKeys => "git_ssh_keys",
-            Self::GpgKeys => "gpg_keys",
-            Self::IssueTypes => "issue_types",
-            Self::Issues => "issues",
-            Self::Members => "members",
-            Self::Metadata => "metadata",
-            Self::OrganizationAdministration => "organization_administration",
-            Self::OrganizationSecrets => "organization_secrets",
-            Self::OrganizationVariables => "organization_actions_variables",
-            Self::Profile => "profile",
-            Self::Projects => "organization_projects",
-            Self::PullRequests => "pull_requests",
-            Self::Secrets => "secrets",
-            Self::SshSigningKeys => "git_signing_ssh_public_keys",
-            Self::Starring => "starring",
-            Self::Variables => "actions_variables",
-            Self::Watching => "watching",
-            Self::Statuses => "statuses",
-        }
-    }
-}
-
-/// How much of a [`Permission`] is granted or needed.
-#[derive(
-    Debug, Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize, JsonSchema,
-)]
-#[serde(rename_all = "snake_case")]
-pub enum Level {
-    /// Only look.
-    Read,
-    /// Also change.
-    Write,
-}
-
-impl Level {
-    /// GitHub's name for it.
-    pub fn name(self) -> &'static str {
-        match self {
-            Self::Read => "read",
-            Self::Write => "write",
-        }
-    }
-}
-
 /// What an operation demands: a role of the account, and a permission of its token.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct Need {
@@ -221,15 +87,19 @@ impl World {
             actor.signed_in()?;
         }
         let role = self.role(actor, repo).ok_or(Error::NotFound)?;
-        let public = need.level == Level::Read
-            && (!repo.settings.private || need.permission == Permission::Metadata);
-        if !public {
+        let is_app = self.acting_app(actor).is_some();
+        let is_open = need.level == Level::Read
+            && (!repo.settings.private || need.permission == Permission::Metadata)
+            && (need.role == Role::Read || !is_app);
+        if !self.reaches(actor, repo.id) {
+            if !is_open {
+                return Err(self.beyond_token(actor));
+            }
+        } else if !is_open || self.holds(actor, need.permission, need.level) {
             self.authorize_token(actor, need.permission, need.level)?;
         }
-        if need.role > Role::Read && self.acting_app(actor).is_some() {
-            // An App has no role to fall short of: its permissions alone decide.
-            self.authorize_token(actor, need.permission, need.level)?;
-        } else if role < need.role {
+        // An App has no role to fall short of: its permissions alone decide.
+        if !is_app && role < need.role {
             return Err(Error::Denied(need.role));
         }
         if repo.settings.archived
@@ -241,9 +111,17 @@ impl World {
         Ok(repo)
     }
 
-    /// Whether [`World::authorize`] would agree.
+    /// Whether [`World::authorize`] would agree. Asking is no use of the token's permission.
     pub fn can(&self, actor: &Actor, repo: RepoId, need: Need) -> bool {
-        self.authorize(actor, repo, need).is_ok()
+        self.probe(|| self.authorize(actor, repo, need).is_ok())
+    }
+
+    /// `need`, on whichever of `issues` and `pull_requests` the token holds, for what GitHub grants by either.
+    pub(crate) fn issues_or_pulls(&self, actor: &Actor, need: Need) -> Need {
+        let held = [need.permission, Permission::Issues, Permission::PullRequests]
+            .into_iter()
+            .find(|permission| self.holds(actor, *permission, need.level));
+        Need { permission: held.unwrap_or(need.permission), ..need }
     }
 
     /// The token's half of [`World::authorize`], for an operation outside any repository.
@@ -253,18 +131,32 @@ impl World {
         permission: Permission,
         level: Level,
     ) -> Result<()> {
-        match actor.token.and_then(|token| self[token].permissions.as_ref()) {
-            Some(granted) if granted.get(&permission).is_none_or(|granted| *granted < level) => {
-                self.acting_user(actor)?;
-                Err(Error::Forbidden("Resource not accessible by personal access token".into()))
-            }
-            _ => Ok(()),
-        }
+        let is_held = self.holds(actor, permission, level);
+        self.note_need(actor, permission, level, is_held);
+        if is_held { Ok(()) } else { Err(self.beyond_token(actor)) }
+    }
+
+    /// Whether the actor's token, if it is limited at all, has this much of a permission.
+    pub(crate) fn holds(&self, actor: &Actor, permission: Permission, level: Level) -> bool {
+        let granted = actor.token.and_then(|token| self[token].permissions.as_ref());
+        granted.is_none_or(|granted| granted.get(&permission) >= Some(&level))
+    }
+
+    /// Whether the actor's token, if it is limited to some repositories, is good for this one.
+    pub(crate) fn reaches(&self, actor: &Actor, repo: RepoId) -> bool {
+        let chosen = actor.token.and_then(|token| self[token].repositories.as_ref());
+        chosen.is_none_or(|chosen| chosen.contains(&repo))
+    }
+
+    fn beyond_token(&self, actor: &Actor) -> Error {
+        self.acting_user(actor).err().unwrap_or_else(|| {
+            Error::Forbidden("Resource not accessible by personal access token".into())
+        })
     }
 
     /// The actor's role in a repository; none if it is hidden from them. Everybody reads a public one.
     pub fn role(&self, actor: &Actor, repo: &Repo) -> Option<Role> {
-        if self.acting_app(actor).is_some() {
+        if self.acting_app(actor).is_some() && self.reaches(actor, repo.id) {
             return Some(Role::Write);
         }
         let granted = actor.account.and_then(|account| self.granted_role(account, repo));

@@ -1,14 +1,17 @@
 //! GitHub Apps. Each is installed on every repository, and acts through its bot account.
 
-use std::collections::BTreeMap;
+use std::time::Duration;
 
 use jiff::Timestamp;
-use soundstage_core::audit::Source;
+use soundstage_core::audit::{Source, TokenKind};
+use soundstage_core::duration::Period;
 
 use crate::{
-    AccountId, AccountKind, Actor, AppId, AppSeed, Error, Level, Permission, Result, Token, World,
-    random_secret,
+    AccountId, AccountKind, Actor, AppId, AppSeed, Error, Id, InstallationId, Level, Permission,
+    Permissions, Result, Token, World, random_secret,
 };
+
+const TOKEN_LIFETIME: Duration = Duration::from_secs(3600);
 
 /// What the value of an installation's token starts with.
 pub(crate) const INSTALLATION_PREFIX: &str = "ghs_";
@@ -25,7 +28,15 @@ pub struct App {
     /// Who registered it.
     pub owner: AccountId,
     /// What its installations may do.
-    pub permissions: BTreeMap<Permission, Level>,
+    pub permissions: Permissions,
+    /// Its one installation, which may have been deleted.
+    pub installation: InstallationId,
+    /// The key with which its webhooks are signed.
+    pub webhook_secret: String,
+    /// How long a token that it mints lasts.
+    pub token_lifetime: Duration,
+    /// Whether its bot can be an assignee.
+    pub assignable: bool,
     /// When it was registered.
     pub created_at: Timestamp,
 }
@@ -33,7 +44,24 @@ pub struct App {
 impl App {
     /// Whether it was granted the right to change an area.
     pub fn may_write(&self, permission: Permission) -> bool {
-        self.permissions.get(&permission) == Some(&Level::Write)
+        self.permissions.get(&permission) >= Some(&Level::Write)
+    }
+
+    /// The other name by which a JWT may give its issuer.
+    pub fn client_id(&self) -> String {
+        format!("Iv23li{:014}", self.id.0)
+    }
+}
+
+impl AppSeed {
+    /// How long a minted token lasts, or what is wrong with `token_lifetime`.
+    pub(crate) fn lifetime(&self) -> Result<Duration, String> {
+        let Some(text) = &self.token_lifetime else { return Ok(TOKEN_LIFETIME) };
+        let Period(lifetime) = text.parse()?;
+        if lifetime.as_secs() == 0 {
+            return Err("GitHub's clock counts whole seconds, so the least is 1s".into());
+        }
+        Ok(lifetime)
     }
 }
 
@@ -66,14 +94,31 @@ impl World {
         }
     }
 
-    /// The token that `source` uses to act as an App, with all its permissions. It is minted on first use.
+    /// The token that `source` uses to act as an App, with all its permissions. It is minted on first use and never expires.
     pub fn installation_token(&mut self, app: AppId, source: Source) -> Result<&Token> {
         let App { bot, permissions, .. } = self.find(app)?.clone();
-        let existing = self.tokens().find(|token| token.account == bot && token.source == source);
-        if let Some(id) = existing.map(|token| token.id) {
+        if let Some(id) = self.standing_token(bot, TokenKind::Installation, source) {
             return Ok(&self[id]);
         }
-        Ok(self.add_token(random_secret(INSTALLATION_PREFIX)?, bot, source, Some(permissions)))
+        let value = random_secret(INSTALLATION_PREFIX)?;
+        let token = self.new_token(TokenKind::Installation, value, bot, source);
+        Ok(self.add_token(Token { permissions: Some(permissions), ..token }))
+    }
+
+    /// Stands for every JWT of an App that `source` shows. It has no value and no permission.
+    pub fn jwt_token(&mut self, app: AppId, source: Source) -> &Token {
+        let bot = self[app].bot;
+        if let Some(id) = self.standing_token(bot, TokenKind::App, source) {
+            return &self[id];
+        }
+        let token = self.new_token(TokenKind::App, String::new(), bot, source);
+        self.add_token(Token { permissions: Some(Permissions::new()), ..token })
+    }
+
+    /// The App that an actor has proved to be, by a JWT.
+    pub fn authenticated_app(&self, actor: &Actor) -> Result<&App> {
+        let by_jwt = actor.token.is_some_and(|token| self[token].kind == TokenKind::App);
+        self.acting_app(actor).filter(|_| by_jwt).ok_or(Error::BadCredentials)
     }
 
     /// The token that `source` uses to act as a user or an App of the seed.
@@ -89,8 +134,28 @@ impl World {
         let bot = self.create_account(&format!("{name}[bot]"), AccountKind::Bot)?;
         let mut permissions = seed.permissions.clone();
         permissions.entry(Permission::Metadata).or_insert(Level::Read);
-        let (name, created_at) = (name.to_owned(), self.now());
-        self.db.apps.insert(|id| App { id, name, bot, owner, permissions, created_at });
+        let id = self.db.apps.next_id();
+        let app = App {
+            id,
+            name: name.to_owned(),
+            bot,
+            owner,
+            permissions,
+            // The Apps are installed in this order, once the repositories exist.
+            installation: InstallationId(InstallationId::FIRST + (id.0 - AppId::FIRST)),
+            webhook_secret: random_secret("")?,
+            token_lifetime: seed.lifetime().map_err(Error::Unprocessable)?,
+            assignable: seed.assignable,
+            created_at: self.now(),
+        };
+        self.db.apps.insert(|_| app);
         Ok(())
+    }
+
+    /// Running programs hold the secrets of `old`, which has the same seed.
+    pub(crate) fn inherit_webhook_secrets(&mut self, old: &World) {
+        for app in old.apps() {
+            self.db.apps[app.id].webhook_secret.clone_from(&app.webhook_secret);
+        }
     }
 }

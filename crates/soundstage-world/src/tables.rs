@@ -164,6 +164,8 @@ tables! {
     events: EventId => Event from 100_000_001,
     gpg_keys: GpgKeyId => GpgKey from 725_000_001,
     gpg_subkeys: GpgSubkeyId => GpgSubkey from 730_000_001,
+    installation_events: InstallationEventId => InstallationEvent from 905_000_001,
+    installations: InstallationId => Installation from 900_000_001,
     issue_types: IssueTypeId => IssueType from 205_000_001,
     gist_comments: GistCommentId => GistComment from 620_000_001,
     gists: GistId => Gist from 615_000_001,

@@ -24,6 +24,7 @@ pub struct World {
     pub(crate) former_repo_names: HashMap<(AccountId, String), RepoId>,
     pub(crate) thread_marks: HashMap<(AccountId, crate::IssueId), crate::ThreadMarks>,
     pub(crate) token_values: HashMap<String, TokenId>,
+    pub(crate) needs: crate::privilege::Needs,
     /// The reactions to each thing, oldest first.
     pub(crate) reactions: HashMap<crate::Reactable, Vec<crate::ReactionId>>,
     /// The pull requests that wait to merge by themselves.
@@ -73,6 +74,7 @@ impl World {
                 return Err(error);
             }
         };
+        fresh.inherit_webhook_secrets(self);
         fresh.inherit_tokens(self);
         *self = fresh;
         Ok(fs::remove_dir_all(retired)?)

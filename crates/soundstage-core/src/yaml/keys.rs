@@ -16,7 +16,7 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("Expect", &["judge"]),
     ("Checks", &["judge"]),
     ("ScriptItem", &["tool"]),
-    ("AppSeed", &["events", "webhook", "token_lifetime", "assignable"]),
+    ("AppSeed", &["events", "webhook"]),
     ("RepoSeed", &["workflows"]),
 ];
 

@@ -59,7 +59,6 @@ impl View<'_> {
     }
 
     fn made_by(self, creator: AccountId) -> Json {
-        let app = self.world.app_of(creator).map(|app| self.app(app.id));
-        object! { "creator": self.user(creator), "performed_via_github_app": Json::nullable(app) }
+        object! { "creator": self.user(creator), "performed_via_github_app": self.app_behind(creator) }
     }
 }

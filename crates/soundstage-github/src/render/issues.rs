@@ -26,7 +26,7 @@ impl View<'_> {
             "closed_by": self.optional_user(issue.closed_by),
             "state_reason": issue.state_reason,
             "reactions": self.reaction_rollup(Reactable::Issue(issue.id), &url),
-            "performed_via_github_app": NULL,
+            "performed_via_github_app": self.app_behind(issue.author),
         };
         if let Some(pull) = issue.pull.map(|pull| &self.world[pull]) {
             let links = object! {
@@ -89,7 +89,7 @@ impl View<'_> {
             "reactions": self.reaction_rollup(Reactable::Comment(comment.id), &url),
             "pin": Json::nullable(comment.pin.map(|pin| object! { "pinned_at": pin.at, "pinned_by": self.user(pin.by) })),
             "minimized": Json::nullable(self.world.hidden(Reactable::Comment(comment.id)).map(|reason| object! { "reason": reason.name() })),
-            "performed_via_github_app": NULL,
+            "performed_via_github_app": self.app_behind(comment.author),
         }
     }
 

@@ -6,7 +6,7 @@ use soundstage_world::{
 
 use super::View;
 use crate::event_kinds::kind;
-use crate::json::{Json, NULL, object};
+use crate::json::{Json, object};
 use crate::node_id::node_id;
 
 /// The `event` of a timeline's entry; none if REST does not list it.
@@ -60,7 +60,7 @@ impl View<'_> {
             "commit_id": commit.map(|(_, sha)| sha.to_string()),
             "commit_url": commit.map(|(repo, sha)| format!("{}/commits/{sha}", self.repo_urls(repo).0)),
             "created_at": event.at,
-            "performed_via_github_app": NULL,
+            "performed_via_github_app": self.app_behind(event.actor),
         };
         self.with_particulars(json, it)
     }

@@ -61,6 +61,10 @@ impl Seed {
 pub struct AppSeed {
     /// What it may read or write. Every App reads `metadata`.
     pub permissions: BTreeMap<Permission, Level>,
+    /// How long a token that it mints lasts on GitHub's clock, such as `10m`; `1h` by default.
+    pub token_lifetime: Option<String>,
+    /// Lets it be an assignee, as GitHub does for a few agents.
+    pub assignable: bool,
 }
 
 /// A repository.

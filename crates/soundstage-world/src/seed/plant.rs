@@ -53,6 +53,7 @@ impl World {
         for (full_name, repo) in &seed.repos {
             self.plant_repo(full_name, repo)?;
         }
+        self.install_apps();
         self.seeding = false;
         Ok(())
     }
