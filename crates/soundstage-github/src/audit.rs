@@ -1,6 +1,6 @@
 //! The audit trail: one entry for each call, with no token's value in it.
 
-use parking_lot::Mutex;
+use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use serde_json::Value;
 use soundstage_core::audit::{AuditEntry, Source};
 
@@ -8,7 +8,11 @@ use soundstage_core::audit::{AuditEntry, Source};
 const TOKEN_PREFIXES: &[&str] = &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"];
 const TOKEN_TAIL: usize = 36;
 
-pub(crate) struct Trail(Mutex<Records>);
+pub(crate) struct Trail {
+    records: Mutex<Records>,
+    /// Held by a write from before its change until after its record. It is taken before the world's lock.
+    writing: RwLock<()>,
+}
 
 struct Records {
     entries: Vec<AuditEntry>,
@@ -18,17 +22,25 @@ struct Records {
 
 impl Default for Trail {
     fn default() -> Trail {
-        Trail(Mutex::new(Records {
-            entries: Vec::new(),
-            unimplemented: Vec::new(),
-            ambient: Source::Step,
-        }))
+        let records =
+            Records { entries: Vec::new(), unimplemented: Vec::new(), ambient: Source::Step };
+        Trail { records: Mutex::new(records), writing: RwLock::default() }
     }
 }
 
 impl Trail {
-    /// Numbers the entry and keeps it.
-    pub(crate) fn record(&self, mut entry: AuditEntry) {
+    /// Hold this from before a change until it is recorded, and never across an `await`.
+    pub(crate) fn begin_write(&self) -> RwLockWriteGuard<'_, ()> {
+        self.writing.write()
+    }
+
+    /// While this is held, every change that can be seen has its entry.
+    pub(crate) fn between_writes(&self) -> RwLockReadGuard<'_, ()> {
+        self.writing.read()
+    }
+
+    /// Keeps the entry, and gives its number.
+    pub(crate) fn record(&self, mut entry: AuditEntry) -> u64 {
         self.note_unimplemented(&entry.unimplemented);
         mask(&mut entry.path);
         entry.query.iter_mut().for_each(mask);
@@ -36,14 +48,22 @@ impl Trail {
         if entry.operation.as_deref().is_some_and(sets_a_secret) {
             hide_secret(&mut entry.body);
         }
-        let mut records = self.0.lock();
-        entry.seq = records.entries.len() as u64 + 1;
-        records.entries.push(entry);
+        let mut records = self.records.lock();
+        let seq = records.entries.len() as u64 + 1;
+        records.entries.push(AuditEntry { seq, ..entry });
+        seq
+    }
+
+    pub(crate) fn amend(&self, seq: u64, change: impl FnOnce(&mut AuditEntry)) {
+        if let Some(entry) = self.records.lock().entries.iter_mut().rfind(|entry| entry.seq == seq)
+        {
+            change(entry);
+        }
     }
 
     pub(crate) fn note_unimplemented(&self, names: &[String]) {
         for name in names {
-            let known = &mut self.0.lock().unimplemented;
+            let known = &mut self.records.lock().unimplemented;
             if !known.contains(name) {
                 known.push(name.clone());
             }
@@ -51,7 +71,7 @@ impl Trail {
     }
 
     pub(crate) fn after(&self, seq: u64) -> Vec<AuditEntry> {
-        self.0
+        self.records
             .lock()
             .entries
             .iter()
@@ -61,21 +81,21 @@ impl Trail {
     }
 
     pub(crate) fn last_seq(&self) -> u64 {
-        self.0.lock().entries.len() as u64
+        self.records.lock().entries.len() as u64
     }
 
     /// What was needed and is lacking, each once, in order.
     pub(crate) fn unimplemented(&self) -> Vec<String> {
-        self.0.lock().unimplemented.clone()
+        self.records.lock().unimplemented.clone()
     }
 
     /// The source of calls that bring no valid token.
     pub(crate) fn ambient_source(&self) -> Source {
-        self.0.lock().ambient
+        self.records.lock().ambient
     }
 
     pub(crate) fn set_ambient_source(&self, source: Source) {
-        self.0.lock().ambient = source;
+        self.records.lock().ambient = source;
     }
 }
 

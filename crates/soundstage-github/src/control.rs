@@ -40,12 +40,14 @@ impl Server {
         Ok(self.0.control.token.get_or_init(|| fresh))
     }
 
-    /// Returns to the seeded world, with full rate limits. The seeded users' tokens stay valid.
+    /// Returns to the seeded world, with full rate limits and no faults. The seeded users' tokens stay valid.
     pub(crate) fn reset(&self) -> Result<(), Error> {
+        let _writing = self.0.trail.begin_write();
         let mut world = self.0.world.lock();
         world.reset()?;
+        self.0.faults.clear();
         self.0.meter.reset();
-        *self.0.control.reset_at.lock() = self.last_seq();
+        *self.0.control.reset_at.lock() = self.0.trail.last_seq();
         Ok(())
     }
 

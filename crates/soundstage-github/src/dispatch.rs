@@ -3,11 +3,12 @@
 use std::sync::Arc;
 
 use bytes::Bytes;
-use http::header::HOST;
+use http::header::{DATE, HOST};
 use http::uri::Authority;
 use http::{Request, Response};
 use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body as _, Incoming};
+use jiff::fmt::rfc2822::DateTimePrinter;
 
 use crate::api::ApiError;
 use crate::api::serve::ApiRequest;
@@ -32,7 +33,9 @@ pub(crate) async fn answer(
     door: Door,
 ) -> Response<Body> {
     let in_flight = state.activity.begin();
-    let response = route(&state, request, door).await;
+    let mut response = route(&state, request, door).await;
+    let date = DateTimePrinter::new().timestamp_to_rfc9110_string(&state.world.lock().now());
+    response.headers_mut().extend(date.ok().and_then(|date| Some((DATE, date.try_into().ok()?))));
     // A streamed answer is in flight until its body is dropped. `map_err` keeps the length, as `map_frame` does not.
     response.map(|body| {
         body.map_err(move |error| {
@@ -63,7 +66,7 @@ async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Re
         return web::serve(state, &caller, address, &head).await;
     }
     if site == Site::Web && crate::oauth::is_flow(path) {
-        return crate::oauth::refuse(state, &caller, &head);
+        return crate::oauth::refuse(state, &caller, &head).await;
     }
     if let Some(route) = git::Route::find(site, path) {
         return git::serve(state, &caller, route, &head, body).await;
@@ -74,7 +77,7 @@ async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Re
     let is_upload =
         caller.login.is_some() && path.contains("/releases/") && path.ends_with("/assets");
     let body = read(body, if is_upload { MAX_UPLOAD } else { MAX_BODY }).await;
-    ApiRequest::new(&head, &caller, site, origin).answer(state, body).map(whole)
+    ApiRequest::new(&head, &caller, site, origin).serve(state, body).await.map(whole)
 }
 
 /// The web host and the path on it that a path under [`MIRROR`] stands for.

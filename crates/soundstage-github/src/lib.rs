@@ -9,6 +9,7 @@ mod caller;
 mod control;
 mod dispatch;
 mod event_kinds;
+mod faults;
 mod git;
 mod graphql;
 #[doc(hidden)]

@@ -5,6 +5,7 @@ use http::{Response, StatusCode};
 use soundstage_core::audit::{AuditEntry, Via};
 
 use crate::caller::Caller;
+use crate::faults;
 use crate::net::body::{Body, text};
 use crate::state::State;
 
@@ -17,13 +18,20 @@ pub(crate) fn is_flow(path: &str) -> bool {
 }
 
 /// After a 401, 403, 404 or 422, gh would try the web flow and wait for a browser without end.
-pub(crate) fn refuse(state: &State, caller: &Caller, head: &Parts) -> Response<Body> {
+pub(crate) async fn refuse(state: &State, caller: &Caller, head: &Parts) -> Response<Body> {
     let status = StatusCode::NOT_IMPLEMENTED;
-    state.trail.record(AuditEntry {
+    let entry = AuditEntry {
         operation: Some(OPERATION.to_owned()),
-        unimplemented: vec![OPERATION.to_owned()],
         ..caller.entry(Via::Web, head, status)
+    };
+    let gap = AuditEntry { unimplemented: vec![OPERATION.to_owned()], ..entry.clone() };
+    let served = faults::serve(state, caller, entry, |disturbance| async move {
+        faults::record(&state.trail, disturbance.as_deref(), gap);
+        let advice = "nobody is there to approve a sign-in, so use a token";
+        text(
+            status,
+            format!("Soundstage's local GitHub does not implement {OPERATION}: {advice}\n"),
+        )
     });
-    let advice = "nobody is there to approve a sign-in, so use a token";
-    text(status, format!("Soundstage's local GitHub does not implement {OPERATION}: {advice}\n"))
+    served.await.unwrap_or_else(|answer| faults::plain(answer, caller))
 }

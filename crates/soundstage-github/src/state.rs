@@ -6,6 +6,7 @@ use soundstage_world::World;
 use crate::api::rate::Meter;
 use crate::audit::Trail;
 use crate::control::Control;
+use crate::faults::Faults;
 use crate::net::activity::Activity;
 use crate::net::outside::{Options, Outside};
 use crate::net::tls::Tls;
@@ -14,6 +15,7 @@ pub(crate) struct State {
     /// Held for one whole operation, and never across an `await`.
     pub(crate) world: Mutex<World>,
     pub(crate) trail: Trail,
+    pub(crate) faults: Faults,
     pub(crate) meter: Meter,
     pub(crate) activity: Activity,
     pub(crate) outside: Outside,
@@ -26,6 +28,7 @@ impl State {
         State {
             world: Mutex::new(world),
             trail: Trail::default(),
+            faults: Faults::default(),
             meter: Meter::default(),
             activity: Activity::default(),
             outside: Outside::new(options),

@@ -8,7 +8,7 @@ use super::Reply;
 use super::operations::Operation;
 use crate::json::object;
 
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(crate) enum ApiError {
     Refused {
         status: u16,

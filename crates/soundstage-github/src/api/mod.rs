@@ -1,6 +1,7 @@
 //! What every REST route shares: routing, input, paging, errors and GitHub's headers. The routes are in `rest`.
 
 mod call;
+mod disturbed;
 mod error;
 mod headers;
 mod input;

@@ -59,6 +59,12 @@ impl Usage {
     }
 }
 
+/// What a caller whose allowance is spent is told.
+pub(crate) fn exceeded(account: Option<AccountId>) -> String {
+    let who = account.map_or("127.0.0.1".to_owned(), |id| format!("user ID {id}"));
+    format!("API rate limit exceeded for {who}.")
+}
+
 /// By account; anonymous callers share one allowance, as callers from one address do.
 #[derive(Default)]
 pub(crate) struct Meter(Mutex<HashMap<(Option<AccountId>, Resource), Usage>>);

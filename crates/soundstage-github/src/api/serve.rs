@@ -10,10 +10,11 @@ use soundstage_core::audit::{AuditEntry, Via};
 
 use super::input::Input;
 use super::query::Query;
-use super::rate::{Resource, Usage};
+use super::rate::{self, Resource, Usage};
 use super::router::{self, Match};
 use super::{ApiError, Call, Media, Reply, headers, version};
 use crate::caller::Caller;
+use crate::faults::{self, Disturbance};
 use crate::graphql;
 use crate::json::Json;
 use crate::net::hosts::Site;
@@ -29,8 +30,8 @@ const NOTES: &str = "repos/generate-release-notes";
 const RAW_BODY: &[&str] = &[UPLOAD, "markdown/render-raw"];
 
 pub(crate) struct ApiRequest<'a> {
-    head: &'a Parts,
-    caller: &'a Caller,
+    pub(super) head: &'a Parts,
+    pub(super) caller: &'a Caller,
     site: Site,
     /// What API URLs start with.
     base: String,
@@ -67,12 +68,25 @@ impl<'a> ApiRequest<'a> {
         ApiRequest { head, caller, site, base, path }
     }
 
-    pub(crate) fn answer(&self, state: &State, body: Result<Bytes, ApiError>) -> Response<Bytes> {
-        let (via, resource) = match self.path {
+    pub(super) fn kind(&self) -> (Via, Resource) {
+        match self.path {
             "/graphql" if self.head.method == Method::POST => (Via::Graphql, Resource::Graphql),
             path if path.starts_with("/search/") => (Via::Rest, Resource::Search),
             _ => (Via::Rest, Resource::Core),
-        };
+        }
+    }
+
+    /// Carries the request out and records it. No fault fires: `disturbance` is one that already has.
+    pub(crate) fn answer(
+        &self,
+        state: &State,
+        body: Result<Bytes, ApiError>,
+        disturbance: Option<&Disturbance>,
+    ) -> Response<Bytes> {
+        let is_read = self.head.method.is_safe();
+        let _reading = is_read.then(|| state.trail.between_writes());
+        let _writing = (!is_read).then(|| state.trail.begin_write());
+        let (via, resource) = self.kind();
         let world = state.world.lock();
         let (now, limited) = (world.now(), world.seed().rate_limit != Some(false));
         drop(world);
@@ -82,7 +96,7 @@ impl<'a> ApiRequest<'a> {
             limited && admission.is_ok() && !self.caller.is_harness && self.path != "/rate_limit";
 
         let (Reply(mut response), facts) = match via {
-            Via::Graphql => self.graphql(state, admission.and(body)),
+            Via::Graphql => self.graphql(state, admission.and(body), None),
             _ => self.rest(state, admission, body),
         };
         if facts.iter().any(|facts| facts.write) {
@@ -92,27 +106,32 @@ impl<'a> ApiRequest<'a> {
         let usage = spend((charged && response.status() != StatusCode::NOT_MODIFIED).into());
         headers::add_common(self.head, self.caller, usage, &mut response);
 
-        for Facts { operation, write, status, body, unimplemented } in facts {
-            if self.caller.is_harness && !write {
-                state.trail.note_unimplemented(&unimplemented);
-                continue;
+        for facts in facts {
+            if self.is_recorded(&facts) {
+                faults::record(&state.trail, disturbance, self.entry(facts, response.status()));
+            } else {
+                state.trail.note_unimplemented(&facts.unimplemented);
             }
-            let entry = self.caller.entry(via, self.head, response.status());
-            state.trail.record(AuditEntry {
-                operation: operation.map(str::to_owned),
-                path: self.path.to_owned(),
-                status: if response.status() == StatusCode::NOT_MODIFIED {
-                    entry.status
-                } else {
-                    status
-                },
-                write,
-                body,
-                unimplemented,
-                ..entry
-            });
         }
         response
+    }
+
+    pub(super) fn is_recorded(&self, facts: &Facts) -> bool {
+        facts.write || !self.caller.is_harness
+    }
+
+    /// `sent` is the response's status.
+    pub(super) fn entry(&self, facts: Facts, sent: StatusCode) -> AuditEntry {
+        let Facts { operation, write, status, body, unimplemented } = facts;
+        AuditEntry {
+            operation: operation.map(str::to_owned),
+            path: self.path.to_owned(),
+            status: if sent == StatusCode::NOT_MODIFIED { sent.as_u16() } else { status },
+            write,
+            body,
+            unimplemented,
+            ..self.caller.entry(self.kind().0, self.head, sent)
+        }
     }
 
     /// The checks that come before any route.
@@ -131,17 +150,12 @@ impl<'a> ApiRequest<'a> {
             return Err(ApiError::new(401, "This endpoint requires you to be authenticated."));
         }
         if usage.remaining() == 0 && !self.caller.is_harness && self.path != "/rate_limit" {
-            let who = self
-                .caller
-                .actor
-                .account
-                .map_or("127.0.0.1".to_owned(), |id| format!("user ID {id}"));
-            return Err(ApiError::new(403, format!("API rate limit exceeded for {who}.")));
+            return Err(ApiError::new(403, rate::exceeded(self.caller.actor.account)));
         }
         Ok(())
     }
 
-    fn rest(
+    pub(super) fn rest(
         &self,
         state: &State,
         admission: Result<(), ApiError>,
@@ -179,9 +193,10 @@ impl<'a> ApiRequest<'a> {
                 headers: &self.head.headers,
             };
             contain(|| {
-                let mut world = state.world.lock();
-                crate::rest::follow_transfer(&world, &call)
-                    .map_or_else(|| handler(&mut world, &call), Ok)
+                state.world.lock().as_request(self.head.method.is_safe(), |world| {
+                    crate::rest::follow_transfer(world, &call)
+                        .map_or_else(|| handler(world, &call), Ok)
+                })
             })?
         });
 
@@ -201,10 +216,15 @@ impl<'a> ApiRequest<'a> {
         (reply, vec![facts])
     }
 
-    fn graphql(&self, state: &State, body: Result<Bytes, ApiError>) -> (Reply, Vec<Facts>) {
+    pub(super) fn graphql(
+        &self,
+        state: &State,
+        body: Result<Bytes, ApiError>,
+        refusal: Option<(u16, &str)>,
+    ) -> (Reply, Vec<Facts>) {
         let outcome = body.and_then(|bytes| {
             let request = Input::new(bytes, true)?.json;
-            contain(|| graphql::answer(state, self.caller, &request))
+            contain(|| graphql::answer(state, self.caller, &request, refusal))
         });
         match outcome {
             Ok((response, facts)) => (Reply::ok(Json::of(&response)), facts),

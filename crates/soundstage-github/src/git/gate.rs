@@ -5,16 +5,19 @@ use std::path::PathBuf;
 use std::sync::Arc;
 
 use flate2::read::GzDecoder;
-use http::header::{CACHE_CONTROL, CONTENT_ENCODING, CONTENT_TYPE, WWW_AUTHENTICATE};
+use http::header::{CACHE_CONTROL, CONNECTION, CONTENT_ENCODING, CONTENT_TYPE, WWW_AUTHENTICATE};
 use http::request::Parts;
 use http::{HeaderValue, Method, Response, StatusCode};
 use hyper::body::Incoming;
 use soundstage_core::audit::{AuditEntry, Via};
+use soundstage_core::fault::WrongAnswer;
 use soundstage_world::{Actor, Error, GistId, Need, Permission, RepoId, World};
 
-use super::{fetch, push};
+use super::fetch;
+use super::push::{self, Push};
 use crate::caller::Caller;
-use crate::net::body::{Body, text};
+use crate::faults;
+use crate::net::body::{Body, text, whole};
 use crate::net::hosts::Site;
 use crate::state::State;
 
@@ -59,7 +62,7 @@ pub(super) struct Admission {
 
 /// An answer that git shows after `remote:`, and then gives up.
 pub(super) struct Refusal {
-    status: StatusCode,
+    pub(super) status: StatusCode,
     message: String,
 }
 
@@ -128,6 +131,21 @@ impl Route<'_> {
 pub(crate) async fn serve(
     state: &Arc<State>,
     caller: &Caller,
+    route: Route<'_>,
+    head: &Parts,
+    body: Incoming,
+) -> Response<Body> {
+    let mut response = answer(state, caller, route, head, body).await;
+    // When a connection that was kept alive is dropped, curl silently sends the request again.
+    if state.faults.are_waiting() {
+        response.headers_mut().insert(CONNECTION, HeaderValue::from_static("close"));
+    }
+    response
+}
+
+async fn answer(
+    state: &Arc<State>,
+    caller: &Caller,
     Route { owner, name, endpoint }: Route<'_>,
     head: &Parts,
     body: Incoming,
@@ -148,6 +166,18 @@ pub(crate) async fn serve(
         write: service == Service::Push,
         ..caller.entry(Via::Git, head, status)
     };
+    let respond = |outcome: Result<Result<Body, Refusal>, WrongAnswer>| match outcome {
+        Ok(Ok(body)) => {
+            let mut response = Response::new(body);
+            let headers = response.headers_mut();
+            headers
+                .insert(CONTENT_TYPE, HeaderValue::from_static(service.content_type(advertises)));
+            headers.insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
+            response
+        }
+        Ok(Err(refusal)) => refusal.response(),
+        Err(answer) => faults::plain(answer, caller),
+    };
 
     let outcome = match admit(state, caller, service, owner, name) {
         // Git sends credentials only when challenged, so this is the start of a call and not a call of its own.
@@ -160,29 +190,34 @@ pub(crate) async fn serve(
         }
         Ok(Some(admission)) => match (service, advertises) {
             // A fetch makes any number of posts, and exactly one request for the refs.
-            (Service::Fetch, true) => fetch::advertise(state, &admission, head)
-                .inspect(|_| state.trail.record(entry(StatusCode::OK))),
+            (Service::Fetch, true) => {
+                let served = faults::serve(state, caller, entry(StatusCode::OK), |disturbance| {
+                    let outcome = fetch::advertise(state, &admission, head);
+                    let status = outcome.as_ref().map_or_else(|it| it.status, |_| StatusCode::OK);
+                    faults::record(&state.trail, disturbance.as_deref(), entry(status));
+                    std::future::ready(outcome)
+                });
+                return respond(served.await);
+            }
             (Service::Fetch, false) => fetch::upload(&admission, head, body).await,
             (Service::Push, true) => push::advertise(state, &admission),
-            (Service::Push, false) => {
-                push::receive(state, admission, is_gzip(head), body, entry(StatusCode::OK)).await
-            }
+            (Service::Push, false) => match Push::receive(admission, is_gzip(head), body).await {
+                Ok(Some(push)) => {
+                    let entry = AuditEntry { body: push.describe(), ..entry(StatusCode::OK) };
+                    let served = faults::serve(state, caller, entry.clone(), |disturbance| {
+                        push.carry_out(state, entry, disturbance)
+                    });
+                    return respond(served.await);
+                }
+                Ok(None) => Ok(whole("")),
+                Err(refusal) => Err(refusal),
+            },
         },
     };
-    match outcome {
-        Ok(body) => {
-            let mut response = Response::new(body);
-            response
-                .headers_mut()
-                .insert(CONTENT_TYPE, HeaderValue::from_static(service.content_type(advertises)));
-            response.headers_mut().insert(CACHE_CONTROL, HeaderValue::from_static("no-cache"));
-            response
-        }
-        Err(refusal) => {
-            state.trail.record(entry(refusal.status));
-            refusal.response()
-        }
+    if let Err(refusal) = &outcome {
+        state.trail.record(entry(refusal.status));
     }
+    respond(Ok(outcome))
 }
 
 /// Gives none when an anonymous caller must show credentials, whether or not the repository exists.
@@ -246,6 +281,6 @@ pub(super) fn is_gzip(head: &Parts) -> bool {
         .is_some_and(|encoding| encoding == "gzip" || encoding == "x-gzip")
 }
 
-pub(super) fn decoded<'a>(body: impl Read + 'a, gzip: bool) -> Box<dyn Read + 'a> {
+pub(super) fn decoded<'a>(body: impl Read + Send + 'a, gzip: bool) -> Box<dyn Read + Send + 'a> {
     if gzip { Box::new(GzDecoder::new(body)) } else { Box::new(body) }
 }

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use http::StatusCode;
 use http_body_util::BodyExt;
 use hyper::body::Incoming;
+use serde_json::Value;
 use soundstage_core::audit::AuditEntry;
 use soundstage_world::{RefUpdate, Sha, parse_sha};
 use tokio::io::AsyncWriteExt;
@@ -14,7 +15,8 @@ use tokio::io::AsyncWriteExt;
 use super::gate::{Admission, Refusal, Target, decoded};
 use super::packet;
 use super::quarantine::Quarantine;
-use super::report::Report;
+use super::report::{self, Report};
+use crate::faults::{self, Disturbance};
 use crate::net::body::{Body, whole};
 use crate::state::State;
 
@@ -45,76 +47,100 @@ pub(super) fn advertise(state: &State, admission: &Admission) -> Result<Body, Re
     Ok(whole(out))
 }
 
-/// Applies a push, and records `entry` with its outcome.
-pub(super) async fn receive(
-    state: &Arc<State>,
+/// A push that has arrived whole, and has changed nothing yet.
+pub(super) struct Push {
     admission: Admission,
-    gzip: bool,
-    mut body: Incoming,
-    entry: AuditEntry,
-) -> Result<Body, Refusal> {
-    let quarantine = Quarantine::new(&admission.folder)?;
-    let mut spool = tokio::fs::File::create(quarantine.spool()).await?;
-    let mut size = 0;
-    while let Some(frame) = body.frame().await {
-        let data = frame.map_err(Refusal::malformed)?.into_data().unwrap_or_default();
-        size += data.len() as u64;
-        if size > MAX_PUSH {
-            return Err(Refusal::new(
-                StatusCode::PAYLOAD_TOO_LARGE,
-                "pack exceeds maximum allowed size (2.00 GiB)",
-            ));
-        }
-        spool.write_all(&data).await?;
-    }
-    spool.flush().await?;
-
-    // This goes on if the client hangs up, so a push that lands is always recorded.
-    let (state, in_flight) = (Arc::clone(state), state.activity.begin());
-    let task = tokio::task::spawn_blocking(move || {
-        let _held = in_flight;
-        let request = decoded(BufReader::new(File::open(quarantine.spool())?), gzip).take(MAX_PUSH);
-        apply(&state, &admission, &quarantine, request, entry)
-    });
-    task.await.map_err(io::Error::other)?.map(whole)
+    commands: Commands,
+    pack: Box<dyn Read + Send>,
+    quarantine: Quarantine,
 }
 
-fn apply(
-    state: &State,
-    admission: &Admission,
-    quarantine: &Quarantine,
-    mut request: impl Read,
-    entry: AuditEntry,
-) -> Result<Vec<u8>, Refusal> {
-    let commands = Commands::read(&mut request).map_err(Refusal::malformed)?;
-    // Before a large push, git sends an empty one to learn whether its credentials hold.
-    if commands.updates.is_empty() {
-        return Ok(Vec::new());
+impl Push {
+    /// Gives none for the empty push by which git learns, before a large one, whether its credentials hold.
+    pub(super) async fn receive(
+        admission: Admission,
+        gzip: bool,
+        mut body: Incoming,
+    ) -> Result<Option<Push>, Refusal> {
+        let quarantine = Quarantine::new(&admission.folder)?;
+        let mut spool = tokio::fs::File::create(quarantine.spool()).await?;
+        let mut size = 0;
+        while let Some(frame) = body.frame().await {
+            let data = frame.map_err(Refusal::malformed)?.into_data().unwrap_or_default();
+            size += data.len() as u64;
+            if size > MAX_PUSH {
+                return Err(Refusal::new(
+                    StatusCode::PAYLOAD_TOO_LARGE,
+                    "pack exceeds maximum allowed size (2.00 GiB)",
+                ));
+            }
+            spool.write_all(&data).await?;
+        }
+        spool.flush().await?;
+
+        let read = tokio::task::spawn_blocking(move || {
+            let spool = BufReader::new(File::open(quarantine.spool())?);
+            let mut pack = Box::new(decoded(spool, gzip).take(MAX_PUSH));
+            let commands = Commands::read(&mut pack).map_err(Refusal::malformed)?;
+            let is_empty = commands.updates.is_empty();
+            Ok((!is_empty).then(|| Push { admission, commands, pack, quarantine }))
+        });
+        read.await.map_err(io::Error::other)?
     }
-    let has_pack = commands.updates.iter().any(|update| update.new.is_some());
-    let stored = if has_pack { quarantine.admit(request)? } else { Ok(()) };
-    let mut world = state.world.lock();
-    let report = match stored {
-        Ok(()) => {
-            let (actor, updates) = (&admission.actor, &commands.updates);
-            let atomic = commands.asks("atomic");
-            match admission.target {
-                Target::Repo(repo) => {
-                    let bypass = |update| world.bypassed_rules(actor, repo, update);
-                    let bypassed = updates.iter().map(bypass).collect();
-                    let outcomes = world.push(actor, repo, updates, atomic)?;
-                    world.run_auto_merges();
-                    Report::of_refs(&world, repo, updates, outcomes, bypassed)
-                }
-                Target::Gist(gist) => {
-                    Report::of_outcomes(updates, &world.push_gist(actor, gist, updates, atomic)?)
+
+    /// What it asks for, as the body of an audit entry.
+    pub(super) fn describe(&self) -> Value {
+        report::describe(self.commands.updates.iter().map(|update| (update, None)))
+    }
+
+    /// Applies it, and records `entry` with its outcome.
+    pub(super) async fn carry_out(
+        self,
+        state: &Arc<State>,
+        entry: AuditEntry,
+        disturbance: Option<Arc<Disturbance>>,
+    ) -> Result<Body, Refusal> {
+        // This goes on if the client hangs up, so a push that lands is always recorded.
+        let (state, in_flight) = (Arc::clone(state), state.activity.begin());
+        let task = tokio::task::spawn_blocking(move || {
+            let _held = in_flight;
+            let record = |entry| faults::record(&state.trail, disturbance.as_deref(), entry);
+            self.apply(&state, |report| record(report.audit(entry.clone()))).inspect_err(
+                |refusal| record(AuditEntry { status: refusal.status.as_u16(), ..entry }),
+            )
+        });
+        task.await.map_err(io::Error::other)?.map(whole)
+    }
+
+    fn apply(self, state: &State, record: impl FnOnce(&Report)) -> Result<Vec<u8>, Refusal> {
+        let Push { admission, commands, pack, quarantine } = self;
+        let has_pack = commands.updates.iter().any(|update| update.new.is_some());
+        let stored = if has_pack { quarantine.admit(pack)? } else { Ok(()) };
+        let _writing = state.trail.begin_write();
+        let mut world = state.world.lock();
+        let report = match stored {
+            Ok(()) => {
+                let (actor, updates) = (&admission.actor, &commands.updates);
+                let atomic = commands.asks("atomic");
+                match admission.target {
+                    Target::Repo(repo) => {
+                        let bypass = |update| world.bypassed_rules(actor, repo, update);
+                        let bypassed = updates.iter().map(bypass).collect();
+                        let outcomes = world.push(actor, repo, updates, atomic)?;
+                        world.run_auto_merges();
+                        Report::of_refs(&world, repo, updates, outcomes, bypassed)
+                    }
+                    Target::Gist(gist) => Report::of_outcomes(
+                        updates,
+                        &world.push_gist(actor, gist, updates, atomic)?,
+                    ),
                 }
             }
-        }
-        Err(complaint) => Report::of_bad_pack(&commands.updates, complaint),
-    };
-    state.trail.record(report.audit(entry));
-    Ok(report.encode(commands.asks("report-status"), commands.asks("side-band-64k")))
+            Err(complaint) => Report::of_bad_pack(&commands.updates, complaint),
+        };
+        record(&report);
+        Ok(report.encode(commands.asks("report-status"), commands.asks("side-band-64k")))
+    }
 }
 
 /// What a push sends before its pack.

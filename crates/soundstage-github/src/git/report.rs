@@ -17,6 +17,20 @@ pub(super) struct Report<'a> {
     status: u16,
 }
 
+/// The body of a push's audit entry: each update, with the reason if it was refused.
+pub(super) fn describe<'a>(refs: impl Iterator<Item = (&'a RefUpdate, Option<&'a str>)>) -> Value {
+    let spell = |sha: Option<Sha>| sha.unwrap_or(Sha::ZERO_SHA1).to_string();
+    let refs = refs.map(|(update, reason)| {
+        let mut described =
+            json!({"ref": update.name, "before": spell(update.old), "after": spell(update.new)});
+        if let Some(reason) = reason {
+            described["error"] = reason.into();
+        }
+        described
+    });
+    json!({"refs": refs.collect::<Value>()})
+}
+
 impl<'a> Report<'a> {
     pub(super) fn of_bad_pack(updates: &'a [RefUpdate], complaint: String) -> Report<'a> {
         let refs = updates.iter().map(|update| (update, Some("failed".to_owned()))).collect();
@@ -64,16 +78,8 @@ impl<'a> Report<'a> {
     }
 
     pub(super) fn audit(&self, entry: AuditEntry) -> AuditEntry {
-        let spell = |sha: Option<Sha>| sha.unwrap_or(Sha::ZERO_SHA1).to_string();
-        let describe = |(update, reason): &(&RefUpdate, Option<String>)| {
-            let mut described = json!({"ref": update.name, "before": spell(update.old), "after": spell(update.new)});
-            if let Some(reason) = reason {
-                described["error"] = reason.as_str().into();
-            }
-            described
-        };
-        let refs: Value = self.refs.iter().map(describe).collect();
-        AuditEntry { status: self.status, body: json!({"refs": refs}), ..entry }
+        let body = describe(self.refs.iter().map(|(update, reason)| (*update, reason.as_deref())));
+        AuditEntry { status: self.status, body, ..entry }
     }
 
     pub(super) fn encode(&self, with_status: bool, side_band: bool) -> Vec<u8> {

@@ -4,7 +4,7 @@ use std::sync::LazyLock;
 
 use serde_json::Value;
 
-use super::engine::{self, Context, Registry};
+use super::engine::{self, Context, Error, Registry};
 use super::resources::{self, Query};
 use crate::api::serve::Facts;
 use crate::caller::Caller;
@@ -17,13 +17,21 @@ static REGISTRY: LazyLock<Registry> = LazyLock::new(|| {
 });
 
 /// The response to a request's JSON body, and what the audit trail learns of the query or of each mutation.
-pub(crate) fn answer(state: &State, caller: &Caller, request: &Value) -> (Value, Vec<Facts>) {
+///
+/// With a `refusal`, which is REST's status and message, every root field fails and nothing changes.
+pub(crate) fn answer(
+    state: &State,
+    caller: &Caller,
+    request: &Value,
+    refusal: Option<(u16, &str)>,
+) -> (Value, Vec<Facts>) {
     let context = Context {
         registry: &REGISTRY,
         root: Query.into(),
         world: &state.world,
         actor: &caller.actor,
         meter: &state.meter,
+        refusal: refusal.map(|(status, message)| Error::of_status(status, message)),
     };
     engine::execute(&context, request)
 }

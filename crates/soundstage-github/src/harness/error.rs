@@ -14,6 +14,12 @@ pub enum Error {
     /// The text is neither a path nor a URL of the local GitHub's API.
     #[error("`{0}` is not a path or URL of GitHub's API")]
     BadPath(String),
+    /// A fault names an operation or an actor that does not exist.
+    #[error("{0}")]
+    BadFault(String),
+    /// A fault took the answer's place.
+    #[error("a fault dropped the connection")]
+    Dropped,
     /// A file could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -4,6 +4,7 @@ mod background;
 mod catalog;
 mod environment;
 mod error;
+mod faults;
 mod guest;
 mod server;
 mod snapshot;

@@ -6,6 +6,7 @@ use std::path::Path;
 use std::sync::Arc;
 
 use bytes::Bytes;
+use http::request::Parts;
 use http::{Method, Request, Response, Uri};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
@@ -15,9 +16,12 @@ use soundstage_world::{Actor, RepoId, Seed, World};
 use super::{Error, Options, environment};
 use crate::api::serve::ApiRequest;
 use crate::caller::Caller;
+use crate::faults;
 use crate::net::hosts::Site;
 use crate::net::listen;
 use crate::state::State;
+
+const ORIGIN: &str = "https://api.github.com";
 
 /// What people write plainly in a path or query, and a URL cannot hold.
 const UNFIT_FOR_URLS: &AsciiSet =
@@ -84,7 +88,7 @@ impl Server {
 
     /// Calls REST or `/graphql` in process. Only writes are recorded, but any gap counts as unimplemented.
     ///
-    /// `path` may hold a query, or be an absolute URL from a `Link` header.
+    /// `path` may hold a query, or be an absolute URL from a `Link` header. Faults disturb it like any call.
     pub async fn call(
         &self,
         login: &str,
@@ -92,34 +96,46 @@ impl Server {
         path: &str,
         body: Option<&Value>,
     ) -> Result<Response<Bytes>, Error> {
-        self.answer(login, method, path, body)
+        let (head, caller) = self.own_request(login, method, path)?;
+        let body = body.map(Value::to_string).unwrap_or_default();
+        let request = ApiRequest::new(&head, &caller, Site::Local, ORIGIN.to_owned());
+        let response = request.serve(&self.0, Ok(body.into())).await;
+        if faults::is_dropped(&response) { Err(Error::Dropped) } else { Ok(response) }
     }
 
-    pub(super) fn answer(
+    pub(super) fn undisturbed_get(
+        &self,
+        login: &str,
+        path: &str,
+    ) -> Result<Response<Bytes>, Error> {
+        let (head, caller) = self.own_request(login, Method::GET, path)?;
+        let request = ApiRequest::new(&head, &caller, Site::Local, ORIGIN.to_owned());
+        Ok(request.answer(&self.0, Ok(Bytes::new()), None))
+    }
+
+    fn own_request(
         &self,
         login: &str,
         method: Method,
         path: &str,
-        body: Option<&Value>,
-    ) -> Result<Response<Bytes>, Error> {
+    ) -> Result<(Parts, Caller), Error> {
         let mut caller = self.caller(login)?;
         caller.is_harness = true;
         let (mut head, ()) = Request::new(()).into_parts();
         head.method = method;
         head.uri = api_uri(path).ok_or_else(|| Error::BadPath(path.to_owned()))?;
-        let body = body.map(Value::to_string).unwrap_or_default();
-        let request =
-            ApiRequest::new(&head, &caller, Site::Local, "https://api.github.com".to_owned());
-        Ok(request.answer(&self.0, Ok(body.into())))
+        Ok((head, caller))
     }
 
     /// The calls recorded after the one numbered `after_seq`; 0 gives all.
     pub fn audit(&self, after_seq: u64) -> Vec<AuditEntry> {
+        let _recorded = self.0.trail.between_writes();
         self.0.trail.after(after_seq)
     }
 
     /// The number of the latest call; 0 before any.
     pub fn last_seq(&self) -> u64 {
+        let _recorded = self.0.trail.between_writes();
         self.0.trail.last_seq()
     }
 

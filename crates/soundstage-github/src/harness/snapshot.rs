@@ -1,6 +1,5 @@
 //! The whole world at a glance, as REST shows it to each repository's owner.
 
-use http::Method;
 use serde_json::{Map, Value, json};
 use soundstage_world::{AccountKind, OrgRole, Repo, World};
 
@@ -41,8 +40,7 @@ impl Server {
     }
 
     fn read(&self, login: &str, path: &str) -> Result<Value, Error> {
-        Ok(serde_json::from_slice(self.answer(login, Method::GET, path, None)?.body())
-            .unwrap_or_default())
+        Ok(serde_json::from_slice(self.undisturbed_get(login, path)?.body()).unwrap_or_default())
     }
 
     /// A list that the repository has switched off is empty.

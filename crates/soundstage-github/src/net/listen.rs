@@ -1,6 +1,5 @@
 //! Accepts connections and speaks HTTP/1.1 on them.
 
-use std::convert::Infallible;
 use std::io;
 use std::net::SocketAddr;
 use std::pin::Pin;
@@ -14,6 +13,7 @@ use tokio::net::TcpListener;
 
 use super::outside::Stream;
 use super::proxy;
+use crate::faults;
 use crate::state::State;
 
 /// How a connection reached the server.
@@ -62,7 +62,14 @@ pub(super) fn serve(
         }
         let service = service_fn(move |request| {
             let state = state.clone();
-            async move { Ok::<_, Infallible>(proxy::receive(state, request, door).await) }
+            async move {
+                let response = proxy::receive(state, request, door).await;
+                // On an error, hyper closes the connection without a word.
+                if faults::is_dropped(&response) {
+                    return Err(io::Error::from(io::ErrorKind::ConnectionAborted));
+                }
+                Ok(response)
+            }
         });
         let connection = http1::Builder::new().serve_connection(TokioIo::new(stream), service);
         connection.with_upgrades().await.map_err(io::Error::other)

@@ -56,7 +56,7 @@ impl View<'_> {
     /// A pull request that was asked for by itself, with its size and whether it can be merged.
     pub(crate) fn full_pull(self, pull: &Pull) -> Result<Json> {
         let stats = self.world.pull_stats(pull)?;
-        let mergeable = match self.world.mergeability(pull)? {
+        let mergeable = match self.world.shown_mergeability(pull)? {
             Mergeability::Clean(_) => Some(true),
             Mergeability::Conflicting => Some(false),
             Mergeability::Unknown => None,
@@ -66,7 +66,7 @@ impl View<'_> {
             "merged": pull.merge.is_some(),
             "mergeable": mergeable,
             "rebaseable": mergeable.map(|_| self.world.is_rebaseable(pull)).transpose()?,
-            "mergeable_state": self.world.merge_state(self.actor, pull)?,
+            "mergeable_state": self.world.shown_merge_state(self.actor, pull)?,
             "merged_by": self.optional_user(pull.merge.map(|merge| merge.by)),
             "comments": self.world[pull.issue].comments.len(),
             "review_comments": self.world.review_comments(pull).len(),

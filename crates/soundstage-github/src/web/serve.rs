@@ -14,7 +14,7 @@ use crate::links::SIGNATURE;
 use crate::net::body::{Body, text, whole};
 use crate::net::hosts::Site;
 use crate::state::State;
-use crate::{mime, urls};
+use crate::{faults, mime, urls};
 
 /// The ids that the audit trail gives to what has none in GitHub's OpenAPI description.
 pub(crate) const OPERATIONS: &[&str] = &["web/archive", "web/download", "web/page", "web/raw"];
@@ -37,6 +37,30 @@ pub(crate) async fn serve(
     let path = percent_decode_str(address.path).decode_utf8_lossy();
     let segments: Vec<_> = path.trim_end_matches('/').split('/').skip(1).collect();
     let operation = operation(address.site, &segments);
+    let entry = AuditEntry {
+        operation: Some(operation.to_owned()),
+        path: address.path.to_owned(),
+        query: head.uri.query().map(without_signature),
+        ..caller.entry(Via::Web, head, StatusCode::OK)
+    };
+    let served = faults::serve(state, caller, entry.clone(), |disturbance| async move {
+        let response = answer(state, caller, &address, &segments, head).await;
+        let is_gap = response.status() == StatusCode::NOT_IMPLEMENTED;
+        let unimplemented = is_gap.then(|| operation.to_owned()).into_iter().collect();
+        let entry = AuditEntry { status: response.status().as_u16(), unimplemented, ..entry };
+        faults::record(&state.trail, disturbance.as_deref(), entry);
+        response
+    });
+    served.await.unwrap_or_else(|answer| faults::plain(answer, caller))
+}
+
+async fn answer(
+    state: &State,
+    caller: &Caller,
+    address: &Address<'_>,
+    segments: &[&str],
+    head: &Parts,
+) -> Response<Body> {
     let query = head.uri.query().unwrap_or_default();
     let visit = Visit { actor: &caller.actor, query, local: address.local };
 
@@ -46,31 +70,22 @@ pub(crate) async fn serve(
     } else if matches!(head.method, Method::GET | Method::HEAD) {
         let mut world = state.world.lock();
         match address.site {
-            Site::Raw => downloads::raw(&world, &visit, &segments),
-            Site::Codeload => downloads::archive(&world, &visit, &segments),
-            Site::Objects => downloads::object(&mut world, &visit, &segments),
-            Site::Gist => gists::page(&world, &visit, &segments),
-            Site::GistRaw => gists::raw(&world, &segments),
-            _ => routes::github(&world, &visit, &segments),
+            Site::Raw => downloads::raw(&world, &visit, segments),
+            Site::Codeload => downloads::archive(&world, &visit, segments),
+            Site::Objects => downloads::object(&mut world, &visit, segments),
+            Site::Gist => gists::page(&world, &visit, segments),
+            Site::GistRaw => gists::raw(&world, segments),
+            _ => routes::github(&world, &visit, segments),
         }
     } else {
         Ok(Outcome::Unimplemented)
     };
     let response = match outcome {
-        Ok(outcome) => respond(outcome, operation).await,
+        Ok(outcome) => respond(outcome, operation(address.site, segments)).await,
         Err(error) => Err(error),
     };
     let mut response = response.unwrap_or_else(|error| refusal(&error));
     set(&mut response, HeaderName::from_static("x-content-type-options"), "nosniff");
-
-    let is_gap = response.status() == StatusCode::NOT_IMPLEMENTED;
-    state.trail.record(AuditEntry {
-        operation: Some(operation.to_owned()),
-        path: address.path.to_owned(),
-        query: head.uri.query().map(without_signature),
-        unimplemented: is_gap.then(|| operation.to_owned()).into_iter().collect(),
-        ..caller.entry(Via::Web, head, response.status())
-    });
     response
 }
 

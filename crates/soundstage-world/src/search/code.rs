@@ -50,7 +50,7 @@ impl World {
         for repo in
             self.repos(actor).filter(|repo| searcher.reaches(repo.id) && searcher.admits(repo))
         {
-            let Some(commit) = repo.head() else { continue };
+            let Some(commit) = self.indexed_head(repo) else { continue };
             files.extend(text_files(repo, commit)?.into_iter().map(|(entry, text)| FoundFile {
                 repo: repo.id,
                 commit,

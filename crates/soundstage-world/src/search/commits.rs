@@ -24,7 +24,7 @@ impl World {
         for repo in
             self.repos(actor).filter(|repo| searcher.reaches(repo.id) && searcher.admits(repo))
         {
-            let Some(head) = repo.head() else { continue };
+            let Some(head) = self.indexed_head(repo) else { continue };
             for (place, sha) in (0..).zip(repo.git.commits_between(None, head)?) {
                 commits.push(FoundCommit { repo: repo.id, commit: repo.git.commit(sha)?, place });
             }

@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use jiff::Timestamp;
+
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
+use super::lag::FirstLate;
 use crate::{AccountId, Actor, Discussion, Permission, RepoId, Result, World, references};
 
 impl World {
@@ -64,6 +67,10 @@ impl Searchable for Discussion {
             ("updated", _) => asked.date(|it: &Self| Some(it.updated_at)),
             _ => Ok(None),
         }
+    }
+
+    fn made_late(&self, first: &FirstLate) -> Option<Timestamp> {
+        (self.id >= first.discussion).then_some(self.created_at)
     }
 
     fn key(&self, world: &World, sort: &str) -> Key {

@@ -4,6 +4,7 @@ use std::borrow::{Borrow, Cow};
 
 use jiff::Timestamp;
 
+use super::lag::FirstLate;
 use super::query::{self, Expr, Syntax, Term};
 use super::ranges;
 use super::words::Phrase;
@@ -71,6 +72,11 @@ pub(crate) trait Searchable: Sized + 'static {
     /// Whether a bare word identifies it, as its number does an issue.
     fn is_called(&self, _world: &World, _word: &str) -> bool {
         false
+    }
+
+    /// When it was made, if that was under a search lag.
+    fn made_late(&self, _first: &FirstLate) -> Option<Timestamp> {
+        None
     }
 
     /// The test for one of its own qualifiers. Those about its repository are shared.
@@ -189,6 +195,7 @@ impl<'a> Searcher<'a> {
         let expr = expr.map_err(|fault| refusal(fault.to_string()))?;
         let searcher = Self { world, actor, search, expr };
         searcher.check()?;
+        world.search_lag.iter().for_each(super::SearchLag::start_search);
         Ok(searcher)
     }
 
@@ -267,8 +274,12 @@ impl<'a> Searcher<'a> {
 
     /// Whether the actor can find a row at all. Every result of every kind passes through here.
     fn is_visible<T: Searchable>(&self, row: &T) -> bool {
-        row.home(self.world)
-            .is_none_or(|(repo, area)| self.world.can(self.actor, repo, Need::read(area)))
+        let may_read = |(repo, area)| self.world.can(self.actor, repo, Need::read(area));
+        let lags = |lag: &super::SearchLag| {
+            row.made_late(&lag.first).is_some_and(|made| lag.hides(made, self.world.now()))
+        };
+        row.home(self.world).is_none_or(may_read)
+            && !self.world.search_lag.as_ref().is_some_and(lags)
     }
 
     fn order(&self) -> (&str, Direction) {

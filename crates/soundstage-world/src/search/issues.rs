@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use jiff::Timestamp;
+
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
+use super::lag::FirstLate;
 use super::repos::is_written_in;
 use super::reviews::{self, of_pull};
 use crate::{
@@ -104,6 +107,10 @@ impl Searchable for Issue {
             "status" => status(asked),
             _ => reviews::qualifier(asked),
         }
+    }
+
+    fn made_late(&self, first: &FirstLate) -> Option<Timestamp> {
+        (self.id >= first.issue).then_some(self.created_at)
     }
 
     fn key(&self, world: &World, sort: &str) -> Key {

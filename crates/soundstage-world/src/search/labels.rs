@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use jiff::Timestamp;
+
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher};
+use super::lag::FirstLate;
 use crate::{Actor, Label, Permission, RepoId, Result, World};
 
 impl World {
@@ -32,6 +35,10 @@ impl Searchable for Label {
 
     fn qualifier<'a>(_: Asked<'a>) -> Qualifier<'a, Self> {
         Ok(None)
+    }
+
+    fn made_late(&self, first: &FirstLate) -> Option<Timestamp> {
+        (self.id >= first.label).then_some(self.created_at)
     }
 
     fn key(&self, _: &World, sort: &str) -> Key {

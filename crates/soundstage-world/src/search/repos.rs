@@ -2,7 +2,10 @@
 
 use std::borrow::Cow;
 
+use jiff::Timestamp;
+
 use super::engine::{Asked, Key, Qualifier, Search, Searchable, Searcher, test};
+use super::lag::FirstLate;
 use crate::{Actor, IssueKind, Permission, Repo, RepoId, Result, State, World};
 
 impl World {
@@ -62,6 +65,10 @@ impl Searchable for Repo {
             ("size", _) => asked.count(|it: &Self| it.insight().kilobytes as usize),
             _ => Ok(None),
         }
+    }
+
+    fn made_late(&self, first: &FirstLate) -> Option<Timestamp> {
+        (self.id >= first.repo).then_some(self.created_at)
     }
 
     fn key(&self, world: &World, sort: &str) -> Key {

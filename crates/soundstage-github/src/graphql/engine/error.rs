@@ -53,6 +53,16 @@ impl Error {
         Self { status: kind.name_and_status().1, kind, message: message.into() }
     }
 
+    /// The error that stands for one of REST's statuses.
+    pub(crate) fn of_status(status: u16, message: &str) -> Self {
+        let kind = match status {
+            403 => ErrorKind::Forbidden,
+            404 | 410 => ErrorKind::NotFound,
+            _ => ErrorKind::Unprocessable,
+        };
+        Self { kind, message: message.to_owned(), status }
+    }
+
     /// `what` completes GitHub's sentence "Could not resolve to ...".
     pub(crate) fn unresolved(what: impl std::fmt::Display) -> Self {
         Self::new(ErrorKind::NotFound, format!("Could not resolve to {what}."))

@@ -123,6 +123,7 @@ impl<'a> Execution<'a> {
         if on == "Mutation" {
             return self.mutate(group);
         }
+        self.context.refusal.clone().map_or(Ok(()), Err)?;
         let field = self.prepare(on, group)?;
         let output = match object {
             Output::Object(object) | Output::Viewed(_, object) => {
@@ -180,6 +181,7 @@ impl<'a> Execution<'a> {
             operation = field.twin.get().or(operation);
             planned.and_then(|change| field.refuse_unread().map(|()| change))
         });
+        let planned = self.context.refusal.clone().map_or(planned, Err);
         let outcome = planned.and_then(|change| change(self.world, self.context.actor));
         body.insert("mutation".to_owned(), name.into());
         self.progress.calls.push(Facts {

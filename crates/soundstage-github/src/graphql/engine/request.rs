@@ -14,7 +14,7 @@ use soundstage_world::{Actor, World};
 use super::coercion::{self, Values};
 use super::execution::{Execution, Progress};
 use super::schema::{BARE, DESCRIBED};
-use super::{Output, Registry, document, limits};
+use super::{Error, Output, Registry, document, limits};
 use crate::api::rate::{Meter, Resource};
 use crate::api::serve::Facts;
 
@@ -30,6 +30,8 @@ pub(crate) struct Context<'a> {
     pub(crate) world: &'a Mutex<World>,
     pub(crate) actor: &'a Actor,
     pub(crate) meter: &'a Meter,
+    /// What every root field fails with, when a fault refuses the request.
+    pub(crate) refusal: Option<Error>,
 }
 
 /// The response to `request`, and the facts of the query or of each mutation.
@@ -62,21 +64,29 @@ fn run(context: &Context, request: &Value) -> Result<(Value, Vec<Facts>), Vec<Va
     let introspection = introspect(query, &document, operation, &variables)?;
     let mut world = context.world.lock();
     // The server charges the first point, as it does for any request.
-    context.meter.spend(context.actor.account, Resource::Graphql, cost.points() - 1, world.now());
-    let mut execution = Execution {
-        world: &mut world,
-        context,
-        document: &document,
-        variables: &variables,
-        cost,
-        introspection,
-        progress: Progress::default(),
-    };
-    if operation.is_query() {
-        execution.progress.calls.push(whole(request, false, 200));
+    let points = if context.refusal.is_some() { 0 } else { cost.points() - 1 };
+    context.meter.spend(context.actor.account, Resource::Graphql, points, world.now());
+    let (data, Progress { mut errors, mut calls, .. }) =
+        world.as_request(operation.is_query(), |world| {
+            let mut execution = Execution {
+                world,
+                context,
+                document: &document,
+                variables: &variables,
+                cost,
+                introspection,
+                progress: Progress::default(),
+            };
+            if operation.is_query() {
+                execution.progress.calls.push(whole(request, false, 200));
+            }
+            (execution.run(&context.root, &operation.selection_set), execution.progress)
+        });
+    let mut response = json!({"data": data});
+    // Introspection has no field that could fail.
+    if errors.is_empty() {
+        errors.extend(context.refusal.iter().map(Error::to_json));
     }
-    let mut response = json!({"data": execution.run(&context.root, &operation.selection_set)});
-    let Progress { errors, mut calls, .. } = execution.progress;
     if calls.is_empty() {
         calls.push(whole(request, true, if errors.is_empty() { 200 } else { 422 }));
     }

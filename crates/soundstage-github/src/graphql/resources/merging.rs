@@ -14,7 +14,7 @@ pub(super) fn register(r: &mut Registry) {
             ("autoMergeRequest", |it, f| {
                 f.world.auto_merge(it).map_or(Ok(Output::NULL), |standing| auto_merge(it, standing))
             }),
-            ("mergeStateStatus", |it, f| ok(spell(f.world.merge_state(f.actor, it)?))),
+            ("mergeStateStatus", |it, f| ok(spell(f.world.shown_merge_state(f.actor, it)?))),
             ("reviewDecision", |it, f| ok(f.world.review_decision(it)?.map(spell))),
             ("viewerCanDisableAutoMerge", |it, f| {
                 ok(f.world.authorize_auto_merge_end(f.actor, it).is_ok())

@@ -41,7 +41,9 @@ pub(super) fn register(r: &mut Registry) {
             ("baseRefName", |it, _| ok(&it.base.branch)),
             ("baseRefOid", |it, _| ok(it.base.sha)),
             ("baseRepository", |it, _| ok(it.base.repo)),
-            ("canBeRebased", |it, f| ok(f.world.is_rebaseable(it)?)),
+            ("canBeRebased", |it, f| {
+                ok(!f.world.is_mergeability_pending(it) && f.world.is_rebaseable(it)?)
+            }),
             ("changedFiles", |it, f| ok(f.world.pull_stats(it)?.changed_files)),
             ("checksResourcePath", |it, f| ok(subpage(it, f, "checks"))),
             ("checksUrl", |it, f| ok(interfaces::url(&subpage(it, f, "checks")))),
@@ -69,7 +71,7 @@ pub(super) fn register(r: &mut Registry) {
             ("mergeCommit", |it, _| {
                 ok(it.merge.map(|merge| GitObject::commit(it.base.repo, merge.commit)))
             }),
-            ("mergeable", |it, f| match f.world.mergeability(it)? {
+            ("mergeable", |it, f| match f.world.shown_mergeability(it)? {
                 Mergeability::Clean(_) => ok("MERGEABLE"),
                 Mergeability::Conflicting => ok("CONFLICTING"),
                 Mergeability::Unknown => ok("UNKNOWN"),
@@ -78,7 +80,7 @@ pub(super) fn register(r: &mut Registry) {
             ("mergedAt", |it, _| ok(it.merge.map(|merge| merge.at))),
             ("mergedBy", |it, _| ok(it.merge.map(|merge| merge.by))),
             ("permalink", |it, f| ok(interfaces::url(&it.issue.path(f.world)))),
-            ("potentialMergeCommit", |it, f| match f.world.mergeability(it)? {
+            ("potentialMergeCommit", |it, f| match f.world.shown_mergeability(it)? {
                 Mergeability::Clean(sha) => ok(GitObject::commit(it.base.repo, sha)),
                 _ => Ok(Output::NULL),
             }),
