@@ -137,7 +137,8 @@ impl<'a> ApiRequest<'a> {
     /// The checks that come before any route.
     fn admit(&self, usage: Usage) -> Result<(), ApiError> {
         let agent = self.head.headers.get(http::header::USER_AGENT);
-        if agent.is_none_or(|agent| agent.is_empty()) && !self.caller.is_harness {
+        // The rule is api.github.com's. A base URL on loopback also serves test suites' own bare clients.
+        if agent.is_none_or(|agent| agent.is_empty()) && self.site != Site::Local {
             let message = "Request forbidden by administrative rules. \
                            Please make sure your request has a User-Agent header.";
             return Err(ApiError::new(403, message));

@@ -18,7 +18,7 @@ impl View<'_> {
             "client_id": app.client_id(),
             "owner": self.user(app.owner),
             "name": app.name,
-            "description": NULL,
+            "description": "",
             "external_url": page,
             "html_url": page,
             "created_at": app.created_at,

@@ -230,7 +230,9 @@ fn holds_escapee(folder: &Path) -> bool {
 fn assault_all(wanted: impl Fn(&Operation) -> bool) {
     let mut faults = Vec::new();
     let mut target = Target::new();
+    let (mut writes, mut reached) = (0, 0);
     for operation in served_operations().filter(|operation| wanted(operation)) {
+        writes += usize::from(operation.method != "GET");
         let before = target.github.server.last_seq();
         assault(&target, operation, &mut faults);
         let folder = target.github.folder();
@@ -242,9 +244,13 @@ fn assault_all(wanted: impl Fn(&Operation) -> bool) {
             operation.id
         );
         if target.github.server.audit(before).iter().any(|call| call.status < 400) {
+            reached += 1;
             target = Target::new();
         }
     }
+    // A refusal for want of a sound target would say nothing about the input.
+    assert!(reached * 5 > writes, "only {reached} of {writes} writes ever took their input");
+    eprintln!("{reached} of {writes} writes took some of their input");
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
 }
 

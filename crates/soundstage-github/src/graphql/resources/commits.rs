@@ -1,12 +1,11 @@
 //! Commits, their history and comparisons between them.
 
 use soundstage_world::{
-    AccountId, AccountKind, Commit, CommitFilter, FileDiff, Identity, PullFilter, RepoId, World,
+    AccountId, AccountKind, Commit, CommitFilter, FileDiff, Identity, RepoId, World,
 };
 
 use super::git_objects::{GitObject, readable_repo};
 use super::interfaces::object;
-use super::issue_lists;
 use crate::graphql::engine::{Error, Field, Node, Output, Registry, Resolved, ok};
 
 /// How two revisions of a repository stand to each other.
@@ -36,7 +35,6 @@ pub(super) fn register(r: &mut Registry) {
             ("additions", |it, f| {
                 ok(changes(it, f)?.iter().map(|file| file.additions).sum::<usize>())
             }),
-            ("associatedPullRequests", pulls),
             ("author", |it, f| Ok(git_actor(read(it, f)?.author, f))),
             ("authoredByCommitter", |it, f| {
                 let commit = read(it, f)?;
@@ -132,20 +130,4 @@ fn history(tip: &GitObject, f: &Field) -> Resolved {
         commits.retain(|sha| tip.git(f).commit(*sha).is_ok_and(is_theirs));
     }
     f.connection(commits.into_iter().map(|sha| GitObject::commit(tip.repo, sha)))
-}
-
-/// The pull requests that hold a commit or were merged as it, unless they were abandoned.
-fn pulls(commit: &GitObject, f: &Field) -> Resolved {
-    let mut found = Vec::new();
-    for pull in f.world.pulls(f.actor, commit.repo, &PullFilter::default())? {
-        let issue = &f.world[pull.issue];
-        let merged_as = pull.merge.is_some_and(|merge| merge.commit == commit.sha);
-        if merged_as
-            || (issue.is_open() || pull.merge.is_some())
-                && f.world.pull_commits(pull)?.contains(&commit.sha)
-        {
-            found.push(issue);
-        }
-    }
-    issue_lists::ordered(f, found)
 }
