@@ -5,6 +5,7 @@
 mod agreement;
 mod api;
 mod coverage;
+mod faults;
 mod gh;
 mod git;
 mod graphql;

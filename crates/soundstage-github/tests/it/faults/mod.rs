@@ -1,0 +1,5 @@
+mod calls;
+mod clock;
+mod git;
+mod lags;
+mod stage;
