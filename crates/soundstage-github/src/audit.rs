@@ -8,6 +8,10 @@ use soundstage_core::audit::{AuditEntry, Source};
 const TOKEN_PREFIXES: &[&str] = &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"];
 const TOKEN_TAIL: usize = 36;
 
+/// Gives the start and end of the first credential of some shape.
+type Finder = fn(&str) -> Option<(usize, usize)>;
+const FINDERS: [Finder; 2] = [crate::jwt::find, find_token];
+
 pub(crate) struct Trail {
     records: Mutex<Records>,
     /// Held by a write from before its change until after its record. It is taken before the world's lock.
@@ -18,12 +22,17 @@ struct Records {
     entries: Vec<AuditEntry>,
     unimplemented: Vec<String>,
     ambient: Source,
+    apps: Source,
 }
 
 impl Default for Trail {
     fn default() -> Trail {
-        let records =
-            Records { entries: Vec::new(), unimplemented: Vec::new(), ambient: Source::Step };
+        let records = Records {
+            entries: Vec::new(),
+            unimplemented: Vec::new(),
+            ambient: Source::Step,
+            apps: Source::Step,
+        };
         Trail { records: Mutex::new(records), writing: RwLock::default() }
     }
 }
@@ -94,6 +103,16 @@ impl Trail {
         self.records.lock().ambient
     }
 
+    /// The source of calls that bring a JWT.
+    pub(crate) fn app_source(&self) -> Source {
+        let records = self.records.lock();
+        if records.ambient == Source::Agent { Source::Agent } else { records.apps }
+    }
+
+    pub(crate) fn set_app_source(&self, source: Source) {
+        self.records.lock().apps = source;
+    }
+
     pub(crate) fn set_ambient_source(&self, source: Source) {
         self.records.lock().ambient = source;
     }
@@ -122,7 +141,7 @@ fn mask_within(value: &mut Value) {
         Value::Array(items) => items.iter_mut().for_each(mask_within),
         Value::Object(members) => {
             members.values_mut().for_each(mask_within);
-            if members.keys().any(|key| find_token(key).is_some()) {
+            if members.keys().any(|key| FINDERS.iter().any(|find| find(key).is_some())) {
                 for (mut key, value) in std::mem::take(members) {
                     mask(&mut key);
                     members.insert(key, value);
@@ -135,12 +154,16 @@ fn mask_within(value: &mut Value) {
 
 /// A careless program puts its token in a comment or a query, so the header is not the only place to keep out.
 fn mask(text: &mut String) {
-    if find_token(text).is_none() {
+    FINDERS.into_iter().for_each(|find| mask_each(text, find));
+}
+
+fn mask_each(text: &mut String, find: Finder) {
+    if find(text).is_none() {
         return;
     }
     let mut masked = String::new();
     let mut rest = text.as_str();
-    while let Some((start, end)) = find_token(rest) {
+    while let Some((start, end)) = find(rest) {
         masked.extend([&rest[..start], "***"]);
         rest = &rest[end..];
     }

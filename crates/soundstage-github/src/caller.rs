@@ -4,10 +4,13 @@ use base64::prelude::*;
 use http::header::AUTHORIZATION;
 use http::request::Parts;
 use http::{HeaderMap, HeaderValue, StatusCode};
+use jiff::Timestamp;
 use serde_json::Value;
 use soundstage_core::audit::{AuditEntry, Source, TokenFacts, TokenKind, Via};
-use soundstage_world::{Actor, Token, World};
+use soundstage_world::{Actor, Error, InstallationId, Token, World};
 
+use crate::api::ApiError;
+use crate::jwt::{Flaw, Jwt};
 use crate::state::State;
 
 #[derive(Debug, Clone)]
@@ -15,10 +18,16 @@ pub(crate) struct Caller {
     /// Anonymous unless a valid token was sent.
     pub(crate) actor: Actor,
     pub(crate) login: Option<String>,
-    /// A credential was sent and is not valid. Every door must answer 401.
+    /// That of the App who calls.
+    pub(crate) installation: Option<InstallationId>,
+    /// A credential was sent that is not valid, or is a JWT. Every door but the App routes must refuse it.
     pub(crate) has_bad_credentials: bool,
     /// The runner's own call, which no rate limit counts and whose reads are not recorded.
     pub(crate) is_harness: bool,
+    /// Why a known token does not work.
+    refusal: Option<Error>,
+    /// Whether the credential passes as an App's JWT.
+    jwt: Result<(), Flaw>,
     source: Source,
     token: Option<TokenFacts>,
 }
@@ -26,29 +35,83 @@ pub(crate) struct Caller {
 impl Caller {
     pub(crate) fn identify(state: &State, headers: &HeaderMap) -> Caller {
         let authorization = headers.get(AUTHORIZATION);
-        let known = authorization.and_then(secret).and_then(|secret| {
-            let world = state.world.lock();
-            world.authenticate(&secret).ok().map(|token| Caller::holding(&world, token))
-        });
-        known.unwrap_or_else(|| Caller {
-            actor: Actor::ANONYMOUS,
-            login: None,
-            has_bad_credentials: authorization.is_some(),
-            is_harness: false,
-            source: state.trail.ambient_source(),
-            token: None,
-        })
+        let anonymous = Caller::anonymous(state.trail.ambient_source());
+        let Some(secret) = authorization.and_then(secret) else {
+            return Caller { has_bad_credentials: authorization.is_some(), ..anonymous };
+        };
+        if secret.contains('.') {
+            let is_bearer = authorization.and_then(|it| it.as_bytes().get(..7));
+            let is_bearer = is_bearer.is_some_and(|it| it.eq_ignore_ascii_case(b"bearer "));
+            let source = state.trail.app_source();
+            let jwt = if is_bearer { Jwt::decode(&secret) } else { Err(Flaw::Undecodable) };
+            let caller = jwt.and_then(|jwt| Caller::signing(state, &jwt, source));
+            let caller =
+                caller.unwrap_or_else(|flaw| Caller { jwt: Err(flaw), source, ..anonymous });
+            return Caller { has_bad_credentials: true, ..caller };
+        }
+        let world = state.world.lock();
+        match world.issued_token(&secret) {
+            Some(token) => Caller::holding(&world, token),
+            None => Caller { has_bad_credentials: true, ..anonymous },
+        }
     }
 
     pub(crate) fn holding(world: &World, token: &Token) -> Caller {
+        let anonymous = Caller::anonymous(token.source);
+        match world.check_token(token) {
+            Ok(()) => Caller {
+                actor: token.actor(),
+                login: Some(world[token.account].login.clone()),
+                installation: world.app_of(token.account).map(|app| app.installation),
+                token: Some(token.facts()),
+                ..anonymous
+            },
+            Err(error) => Caller { has_bad_credentials: true, refusal: Some(error), ..anonymous },
+        }
+    }
+
+    /// The App makes its JWTs by the real time, and cannot know that GitHub's clock was moved.
+    fn signing(state: &State, jwt: &Jwt, source: Source) -> Result<Caller, Flaw> {
+        let app = jwt.issuer(&state.world.lock())?.clone();
+        let key = state.app_keys.public_key(&app.name).ok_or(Flaw::Undecodable)?;
+        jwt.verify(&key, Timestamp::now())?;
+        let mut world = state.world.lock();
+        let token = world.jwt_token(app.id, source).clone();
+        Ok(Caller { jwt: Ok(()), ..Caller::holding(&world, &token) })
+    }
+
+    fn anonymous(source: Source) -> Caller {
         Caller {
-            actor: token.actor(),
-            login: Some(world[token.account].login.clone()),
+            actor: Actor::ANONYMOUS,
+            login: None,
+            installation: None,
             has_bad_credentials: false,
             is_harness: false,
-            source: token.source,
-            token: Some(token.facts()),
+            refusal: None,
+            jwt: Err(Flaw::Undecodable),
+            source,
+            token: None,
         }
+    }
+
+    /// Refuses a credential that is not valid, or is of the wrong kind for this path of the API.
+    pub(crate) fn check_credentials(&self, path: &str) -> Result<(), ApiError> {
+        match path.trim_end_matches('/').split('/').collect::<Vec<_>>()[..] {
+            ["", "app", ..]
+            | ["", "orgs" | "users" | "repositories", _, "installation"]
+            | ["", "repos", _, _, "installation"] => {
+                self.jwt.map_err(|flaw| ApiError::new(401, flaw.to_string()))
+            }
+            _ if self.has_bad_credentials => {
+                Err(self.refusal.clone().unwrap_or(Error::BadCredentials).into())
+            }
+            _ => Ok(()),
+        }
+    }
+
+    /// Whether the primary rate limit counts this caller. An App's JWTs do not spend its installation's allowance.
+    pub(crate) fn is_metered(&self) -> bool {
+        !self.is_harness && self.jwt.is_err()
     }
 
     /// Whether the token is an OAuth token, which has scopes where others have permissions.

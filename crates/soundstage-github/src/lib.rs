@@ -4,6 +4,7 @@
 //! The doors only translate: GitHub's rules are in `soundstage-world`.
 
 mod api;
+mod app_keys;
 mod audit;
 mod caller;
 mod control;
@@ -15,6 +16,7 @@ mod graphql;
 #[doc(hidden)]
 pub mod harness;
 mod json;
+mod jwt;
 mod links;
 mod local;
 mod mime;

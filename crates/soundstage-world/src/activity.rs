@@ -25,7 +25,7 @@ impl World {
         self.events_after(None).rev().filter(move |event| {
             let repo = &self[event.repo];
             let is_visible = match event.kind {
-                EventKind::Issue(issue, _) => self.issue_by_id(actor, issue).is_ok(),
+                EventKind::Issue(issue, _) => self.probe(|| self.issue_by_id(actor, issue).is_ok()),
                 _ => self.can(actor, repo.id, Need::read(Permission::Contents)),
             };
             is_visible

@@ -7,8 +7,8 @@ use soundstage_core::audit::{Source, TokenKind};
 use soundstage_core::duration::Period;
 
 use crate::{
-    AccountId, AccountKind, Actor, AppId, AppSeed, Error, Id, InstallationId, Level, Permission,
-    Permissions, Result, Token, World, random_secret,
+    Account, AccountId, AccountKind, Actor, AppId, AppSeed, Error, Id, InstallationId, Level,
+    Permission, Permissions, Result, Token, World, random_secret,
 };
 
 const TOKEN_LIFETIME: Duration = Duration::from_secs(3600);
@@ -74,6 +74,11 @@ impl World {
     /// The App with this name, in any case.
     pub fn app(&self, name: &str) -> Result<&App> {
         self.apps().find(|app| app.name.eq_ignore_ascii_case(name)).ok_or(Error::NotFound)
+    }
+
+    /// The account with this login, where a bot's may lack its `[bot]`.
+    pub fn user_or_bot(&self, login: &str) -> Result<&Account> {
+        self.app(login).map(|app| &self[app.bot]).or_else(|_| self.account(login))
     }
 
     /// The App whose bot this account is.

@@ -22,7 +22,20 @@ impl World {
 
     /// Whether an account can be assigned issues in a repository.
     pub fn is_assignable(&self, repo: &Repo, account: AccountId) -> bool {
-        self[account].kind == AccountKind::User && self.granted_role(account, repo).is_some()
+        match self.app_of(account) {
+            Some(app) => app.assignable && self.find(app.installation).is_ok(),
+            None => {
+                self[account].kind == AccountKind::User
+                    && self.granted_role(account, repo).is_some()
+            }
+        }
+    }
+
+    /// The users and bots who can be assigned issues in a repository.
+    pub fn assignable_accounts(&self, repo: &Repo) -> Vec<&Account> {
+        let people = self.collaborators(repo).into_iter().map(|(account, _)| account);
+        let bots = self.apps().map(|app| &self[app.bot]);
+        people.chain(bots).filter(|account| self.is_assignable(repo, account.id)).collect()
     }
 
     /// Gives a user a role at once, with no invitation, or with none takes it away. Returns their role before.

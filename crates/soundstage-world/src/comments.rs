@@ -89,7 +89,7 @@ impl World {
         actor: &Actor,
         repo: RepoId,
     ) -> Result<impl DoubleEndedIterator<Item = &'a Comment> + use<'a>> {
-        self.authorize(actor, repo, Need::read(Permission::Issues))?;
+        self.authorize(actor, repo, self.issues_or_pulls(actor, Need::read(Permission::Issues)))?;
         Ok(self.db.comments.iter().filter(move |comment| self[comment.issue].repo == repo))
     }
 

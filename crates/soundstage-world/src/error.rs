@@ -76,7 +76,7 @@ impl Error {
             Self::NotFound | Self::Missing(_) | Self::NoSuchRef(_) | Self::Denied(Role::Write) => {
                 404
             }
-            Self::Denied(_) | Self::Forbidden(_) => 403,
+            Self::Denied(_) | Self::Forbidden(_) | Self::Ref(RefRefusal::Workflow(_)) => 403,
             Self::NotMergeable(_) => 405,
             Self::TooLarge(_) => 406,
             Self::Conflict(_) | Self::Ref(RefRefusal::Stale { .. }) => 409,

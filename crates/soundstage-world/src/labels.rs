@@ -221,8 +221,7 @@ impl World {
         repo: RepoId,
         need: fn(Permission) -> Need,
     ) -> Result<&Repo> {
-        self.authorize(actor, repo, need(Permission::Issues))
-            .or_else(|_| self.authorize(actor, repo, need(Permission::PullRequests)))
+        self.authorize(actor, repo, self.issues_or_pulls(actor, need(Permission::Issues)))
     }
 }
 

@@ -69,6 +69,7 @@ mod tables;
 mod tokens;
 mod topics;
 mod vaults;
+mod workflow_files;
 mod world;
 
 pub use access::*;

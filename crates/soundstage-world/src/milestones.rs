@@ -91,7 +91,7 @@ impl World {
 
     /// Whether the actor may create, change and delete a repository's milestones.
     pub fn may_manage_milestones(&self, actor: &Actor, repo: RepoId) -> bool {
-        self.authorize_labels(actor, repo, labels::manage).is_ok()
+        self.probe(|| self.authorize_labels(actor, repo, labels::manage).is_ok())
     }
 
     /// Creates a milestone.

@@ -88,7 +88,11 @@ impl World {
     /// The actor's threads that are not done, the latest first.
     pub fn notifications(&self, actor: &Actor) -> Result<Vec<Notification>> {
         let user = self.notified(actor)?;
-        let visible = self.db.issues.iter().filter(|it| self.issue_by_id(actor, it.id).is_ok());
+        let visible = self
+            .db
+            .issues
+            .iter()
+            .filter(|it| self.probe(|| self.issue_by_id(actor, it.id).is_ok()));
         let mut threads: Vec<_> =
             visible.filter_map(|issue| self.follow(user, issue).told).collect();
         threads.retain(|it| {

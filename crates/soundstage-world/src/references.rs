@@ -91,7 +91,11 @@ pub(crate) fn mentions(markdown: &str, login: &str) -> bool {
 impl World {
     /// The pull requests that the actor can see and that close an issue when merged, oldest first.
     pub fn closing_pulls(&self, actor: &Actor, issue: &Issue) -> Vec<&Pull> {
-        let visible = self.db.pulls.iter().filter(|pull| self.pull_by_id(actor, pull.id).is_ok());
+        let visible = self
+            .db
+            .pulls
+            .iter()
+            .filter(|pull| self.probe(|| self.pull_by_id(actor, pull.id).is_ok()));
         visible
             .filter(|pull| self.closing_issues(actor, pull).iter().any(|it| it.id == issue.id))
             .collect()
@@ -114,8 +118,9 @@ impl World {
         let named = self.named_issues(actor, pull.base.repo, &text).into_iter();
         let named =
             named.filter(|(id, closes)| *closes && self[*id].pull.is_none()).map(|(id, _)| id);
-        let connected =
-            self.connected(&self[pull.issue]).filter(|id| self.issue_by_id(actor, *id).is_ok());
+        let connected = self
+            .connected(&self[pull.issue])
+            .filter(|id| self.probe(|| self.issue_by_id(actor, *id).is_ok()));
         let ids: indexmap::IndexSet<_> = named.chain(connected).collect();
         ids.into_iter().map(|id| &self[id]).collect()
     }

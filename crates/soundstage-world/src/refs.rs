@@ -80,6 +80,11 @@ pub enum RefRefusal {
     /// Branch protection or a ruleset forbids it.
     #[error("{0}")]
     Rules(crate::Violations),
+    /// An App changes this workflow file without the permission for it.
+    #[error(
+        "refusing to allow a GitHub App to create or update workflow `{0}` without `workflows` permission"
+    )]
+    Workflow(String),
     /// Another ref of the same atomic push was refused.
     #[error("Reference update failed")]
     Atomic,
@@ -189,11 +194,17 @@ impl World {
         updates: &[RefUpdate],
         cause: RefCause,
     ) -> Result<Vec<Result<(), RefRefusal>>> {
-        let admit = |(update, soundness): (_, Result<(), RefRefusal>)| match soundness {
-            Ok(()) => self.broken_rules(actor, repo, update, cause).map(|broken| {
-                broken.map_or(Ok(()), |violations| Err(RefRefusal::Rules(violations)))
-            }),
-            refused => Ok(refused),
+        let admit = |(update, soundness): (_, Result<(), RefRefusal>)| {
+            if soundness.is_err() {
+                return Ok(soundness);
+            }
+            if matches!(cause, RefCause::Direct | RefCause::ForkSync)
+                && let Some(path) = self.forbidden_workflow(actor, repo, update)?
+            {
+                return Ok(Err(RefRefusal::Workflow(path)));
+            }
+            let broken = self.broken_rules(actor, repo, update, cause)?;
+            Ok(broken.map_or(Ok(()), |violations| Err(RefRefusal::Rules(violations))))
         };
         updates.iter().zip(check_updates(&self[repo], updates)).map(admit).collect()
     }

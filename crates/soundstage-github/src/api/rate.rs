@@ -7,6 +7,8 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use soundstage_world::AccountId;
 
+use crate::caller::Caller;
+
 /// A kind of call with an allowance of its own.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
 pub(crate) enum Resource {
@@ -60,8 +62,12 @@ impl Usage {
 }
 
 /// What a caller whose allowance is spent is told.
-pub(crate) fn exceeded(account: Option<AccountId>) -> String {
-    let who = account.map_or("127.0.0.1".to_owned(), |id| format!("user ID {id}"));
+pub(crate) fn exceeded(caller: &Caller) -> String {
+    let who = match (caller.installation, caller.actor.account) {
+        (Some(installation), _) => format!("installation ID {installation}"),
+        (None, Some(user)) => format!("user ID {user}"),
+        (None, None) => "127.0.0.1".to_owned(),
+    };
     format!("API rate limit exceeded for {who}.")
 }
 

@@ -93,7 +93,7 @@ impl<'a> ApiRequest<'a> {
         let spend = |cost| state.meter.spend(self.caller.actor.account, resource, cost, now);
         let admission = self.admit(spend(0));
         let charged =
-            limited && admission.is_ok() && !self.caller.is_harness && self.path != "/rate_limit";
+            limited && admission.is_ok() && self.caller.is_metered() && self.path != "/rate_limit";
 
         let (Reply(mut response), facts) = match via {
             Via::Graphql => self.graphql(state, admission.and(body), None),
@@ -108,7 +108,9 @@ impl<'a> ApiRequest<'a> {
 
         for facts in facts {
             if self.is_recorded(&facts) {
-                faults::record(&state.trail, disturbance, self.entry(facts, response.status()));
+                let minted = response.extensions().get().cloned();
+                let entry = AuditEntry { minted, ..self.entry(facts, response.status()) };
+                faults::record(&state.trail, disturbance, entry);
             } else {
                 state.trail.note_unimplemented(&facts.unimplemented);
             }
@@ -143,15 +145,13 @@ impl<'a> ApiRequest<'a> {
                            Please make sure your request has a User-Agent header.";
             return Err(ApiError::new(403, message));
         }
-        if self.caller.has_bad_credentials {
-            return Err(ApiError::new(401, "Bad credentials"));
-        }
+        self.caller.check_credentials(self.path)?;
         version::selected(&self.head.headers)?;
         if self.path == "/graphql" && self.caller.login.is_none() {
             return Err(ApiError::new(401, "This endpoint requires you to be authenticated."));
         }
-        if usage.remaining() == 0 && !self.caller.is_harness && self.path != "/rate_limit" {
-            return Err(ApiError::new(403, rate::exceeded(self.caller.actor.account)));
+        if usage.remaining() == 0 && self.caller.is_metered() && self.path != "/rate_limit" {
+            return Err(ApiError::new(403, rate::exceeded(self.caller)));
         }
         Ok(())
     }
@@ -178,6 +178,7 @@ impl<'a> ApiRequest<'a> {
             version::adapt_request(&self.head.headers, operation.id, &mut input.json);
         }
 
+        let mut denial = None;
         let answer = admission.and_then(|()| {
             let Match { handler, params, .. } = found.ok_or_else(ApiError::not_found)?;
             let handler = handler.ok_or(ApiError::Unimplemented(None))?;
@@ -195,8 +196,11 @@ impl<'a> ApiRequest<'a> {
             };
             contain(|| {
                 state.world.lock().as_request(self.head.method.is_safe(), |world| {
-                    crate::rest::follow_transfer(world, &call)
-                        .map_or_else(|| handler(world, &call), Ok)
+                    world.take_denial();
+                    let answer = crate::rest::follow_transfer(world, &call)
+                        .map_or_else(|| handler(world, &call), Ok);
+                    denial = world.take_denial();
+                    answer
                 })
             })?
         });
@@ -205,6 +209,10 @@ impl<'a> ApiRequest<'a> {
         let unimplemented =
             id.filter(|_| matches!(answer, Err(ApiError::Unimplemented(_)))).map(str::to_owned);
         let mut reply = answer.unwrap_or_else(|error| error.into_reply(operation));
+        if let Some((area, level)) = denial.filter(|_| reply.0.status() == StatusCode::FORBIDDEN) {
+            let accepted = format!("{}={}", area.name(), level.name());
+            reply = reply.with_header("x-accepted-github-permissions", &accepted);
+        }
         version::adapt_response(&self.head.headers, &mut reply.0);
         let facts = Facts {
             operation: id,

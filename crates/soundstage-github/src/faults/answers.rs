@@ -31,7 +31,7 @@ pub(crate) fn is_dropped<B>(response: &Response<B>) -> bool {
 pub(crate) fn message(answer: WrongAnswer, caller: &Caller) -> Option<(u16, String)> {
     let message = match answer {
         WrongAnswer::Drop => return None,
-        WrongAnswer::RateLimit(RateLimit::Primary, _) => &rate::exceeded(caller.actor.account),
+        WrongAnswer::RateLimit(RateLimit::Primary, _) => &rate::exceeded(caller),
         WrongAnswer::RateLimit(RateLimit::Secondary, _) | WrongAnswer::Status(429) => {
             SECONDARY_LIMIT
         }

@@ -81,6 +81,7 @@ impl Background {
         for user in users {
             variables.push((given_name(&user, "TOKEN"), self.server.token(&user, Source::Step)?));
         }
+        variables.extend(self.server.app_env()?);
         guest::shield(&self.clients, &mut variables)?;
         Ok(variables)
     }

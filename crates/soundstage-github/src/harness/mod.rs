@@ -1,5 +1,6 @@
 //! What Soundstage's runner needs of the local GitHub. Not a stable interface.
 
+mod apps;
 mod background;
 mod catalog;
 mod environment;

@@ -34,7 +34,7 @@ pub struct Server(pub(crate) Arc<State>);
 impl Server {
     /// Builds the world that `seed` describes, with its git repositories under `folder`.
     pub fn open(seed: &Seed, folder: &Path, options: Options) -> Result<Server, Error> {
-        Ok(Server(Arc::new(State::new(World::open(seed, folder)?, options))))
+        Ok(Server(Arc::new(State::new(World::open(seed, folder)?, folder, options))))
     }
 
     /// Serves the plain-HTTP API and the proxy, on the current tokio runtime.
@@ -70,10 +70,10 @@ impl Server {
         login: &str,
         source: Source,
     ) -> Result<Vec<(String, String)>, Error> {
-        let token = self.token(login, source)?;
-        let world = self.0.world.lock();
-        let account = &world[world.authenticate(&token)?.account];
-        Ok(environment::identity(folder, &account.login, &account.email(), &token)?)
+        let mut world = self.0.world.lock();
+        let token = world.actor_token(login, source)?.clone();
+        let account = &world[token.account];
+        Ok(environment::identity(folder, &account.login, &account.email(), &token.value)?)
     }
 
     /// The token with which `source` acts as `login`, which may also be an App's name.

@@ -1,6 +1,7 @@
 //! Connections to hosts other than GitHub's, which are made only where they were allowed.
 
 use std::io;
+use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::Arc;
 
@@ -20,13 +21,15 @@ pub type Dial = Arc<
         + Sync,
 >;
 
-/// What the proxy may reach besides the local GitHub.
+/// What the proxy may reach besides the local GitHub, and where the Apps' keys are.
 #[derive(Default)]
 pub struct Options {
     /// The allowed hosts, each as `host`, `host:port` or `*.suffix`.
     pub allow: Vec<String>,
     /// How to reach them; by TCP when there is none.
     pub dial: Option<Dial>,
+    /// Holds a key for each App's name, for several servers to share; with none, the server's own folder does.
+    pub key_folder: Option<PathBuf>,
 }
 
 /// Why there is no connection.

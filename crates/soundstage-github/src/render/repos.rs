@@ -160,8 +160,9 @@ impl View<'_> {
         if self.world[repo.owner].kind == AccountKind::Organization {
             json.insert("organization", &self.user(repo.owner));
         }
-        if let Some(template) =
-            repo.template.filter(|it| self.world.repo_by_id(self.actor, *it).is_ok())
+        if let Some(template) = repo
+            .template
+            .filter(|it| self.world.probe(|| self.world.repo_by_id(self.actor, *it).is_ok()))
         {
             json.insert("template_repository", &self.repository(template));
         }

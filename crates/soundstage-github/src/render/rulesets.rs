@@ -36,7 +36,8 @@ impl View<'_> {
     pub(crate) fn full_ruleset(self, ruleset: &Ruleset, from: Option<RepoId>) -> Json {
         let settings = &ruleset.settings;
         let mut json = object! { ..self.ruleset(ruleset), "conditions": settings.conditions, "rules": settings.rules };
-        let may_edit = self.world.authorize_rulesets(self.actor, ruleset.owner).is_ok();
+        let may_edit =
+            self.world.probe(|| self.world.authorize_rulesets(self.actor, ruleset.owner).is_ok());
         json.insert_some("bypass_actors", may_edit.then_some(&settings.bypass_actors));
         let bypass = from.map(|repo| match self.world.ruleset_bypass(self.actor, ruleset, repo) {
             Some(BypassMode::Always) => "always",

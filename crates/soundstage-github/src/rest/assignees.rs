@@ -15,15 +15,17 @@ pub(super) const ROUTES: &[Route] = &[
 
 fn list(world: &mut World, call: &Call) -> Answer {
     let repo = &world[call.repo(world)?];
-    let mut accounts = world.collaborators(repo);
-    accounts.retain(|(account, _)| world.is_assignable(repo, account.id));
-    accounts.sort_by_key(|(account, _)| account.login.to_lowercase());
-    Ok(call.page(accounts).list(|(account, _)| call.view(world).user(account.id)))
+    let mut accounts = world.assignable_accounts(repo);
+    accounts.sort_by_key(|account| account.login.to_lowercase());
+    Ok(call.page(accounts).list(|account| call.view(world).user(account.id)))
 }
 
 fn check(world: &mut World, call: &Call) -> Answer {
     Reply::whether(
-        world.is_assignable(&world[call.repo(world)?], world.account(call.param("assignee"))?.id),
+        world.is_assignable(
+            &world[call.repo(world)?],
+            world.user_or_bot(call.param("assignee"))?.id,
+        ),
     )
 }
 

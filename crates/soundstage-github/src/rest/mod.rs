@@ -4,6 +4,7 @@
 //! declares it with `covers!`, under `tests/it/rest`.
 
 mod activity;
+mod apps;
 mod assignees;
 mod autolinks;
 mod branches;
@@ -64,6 +65,7 @@ pub(crate) use issues::follow_transfer;
 
 pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     activity::ROUTES,
+    apps::ROUTES,
     assignees::ROUTES,
     autolinks::ROUTES,
     branches::ROUTES,

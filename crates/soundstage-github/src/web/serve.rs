@@ -62,7 +62,15 @@ async fn answer(
     head: &Parts,
 ) -> Response<Body> {
     let query = head.uri.query().unwrap_or_default();
-    let visit = Visit { actor: &caller.actor, query, local: address.local };
+    let visit = Visit {
+        actor: if caller.has_bad_credentials {
+            &soundstage_world::Actor::ANONYMOUS
+        } else {
+            &caller.actor
+        },
+        query,
+        local: address.local,
+    };
 
     let outcome = if caller.has_bad_credentials && visit.param(SIGNATURE).is_none() {
         // The host of raw files takes a bad token for one that cannot see the file.

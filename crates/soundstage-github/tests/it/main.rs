@@ -4,6 +4,7 @@
 
 mod agreement;
 mod api;
+mod apps;
 mod coverage;
 mod faults;
 mod gh;

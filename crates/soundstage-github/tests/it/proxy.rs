@@ -29,7 +29,10 @@ fn start_allowing(rule: &str) -> GitHub {
             Ok(Box::new(near) as Box<dyn Stream>)
         })
     });
-    GitHub::start_with(json!({}), Options { allow: vec![rule.to_owned()], dial: Some(dial) })
+    GitHub::start_with(
+        json!({}),
+        Options { allow: vec![rule.to_owned()], dial: Some(dial), key_folder: None },
+    )
 }
 
 #[test]

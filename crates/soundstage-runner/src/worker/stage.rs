@@ -77,10 +77,14 @@ impl Stage {
             case.allow.iter().map(|host| host.render(&early)).collect::<Result<_, _>>()?;
         let needs_proxy = https.is_none() || !allow.is_empty();
         let dial = https.is_some().then(|| way_out::dial(&folders.outside, &job.password));
-        let github = Server::open(&seed, &folders.root.join("github"), Options { allow, dial })
-            .map_err(|error| {
-                Failure::setup(format!("cannot seed the local GitHub: {error}")).at(&case.github.at)
-            })?;
+        let github = Server::open(
+            &seed,
+            &folders.root.join("github"),
+            Options { allow, dial, key_folder: None },
+        )
+        .map_err(|error| {
+            Failure::setup(format!("cannot seed the local GitHub: {error}")).at(&case.github.at)
+        })?;
         github.serve_http(listener).map_err(cannot("start the local GitHub"))?;
         if let Some(listener) = https {
             github.serve_https(listener).map_err(cannot("start the local GitHub"))?;

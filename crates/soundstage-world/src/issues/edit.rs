@@ -74,7 +74,7 @@ impl World {
 
     /// Whether the actor has the right to an update.
     pub fn may_update_issue(&self, actor: &Actor, issue: &Issue, update: &IssueUpdate) -> bool {
-        self.check_issue_update(actor, issue.repo, issue.number, update).is_ok()
+        self.probe(|| self.check_issue_update(actor, issue.repo, issue.number, update).is_ok())
     }
 
     /// Checks the actor's right to an update, and every field of it, without changing anything.

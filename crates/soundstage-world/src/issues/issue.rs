@@ -161,7 +161,20 @@ impl World {
     /// The issue with this id.
     pub fn issue_by_id(&self, actor: &Actor, id: IssueId) -> Result<&Issue> {
         let issue = self.find(id)?;
-        self.authorize(actor, issue.repo, Need::read(issue.kind().permission())).map(|_| issue)
+        self.authorize(
+            actor,
+            issue.repo,
+            self.issue_need(actor, issue.kind(), Need::read(issue.kind().permission())),
+        )
+        .map(|_| issue)
+    }
+
+    /// What a pull request shares with issues, such as comments and labels, either permission grants.
+    pub(crate) fn issue_need(&self, actor: &Actor, kind: IssueKind, need: Need) -> Need {
+        match kind {
+            IssueKind::Issue => need,
+            IssueKind::Pull => self.issues_or_pulls(actor, need),
+        }
     }
 
     /// Opens an issue.
@@ -218,7 +231,8 @@ impl World {
     ) -> Result<&Issue> {
         actor.signed_in()?;
         let issue = self.issue(actor, repo, number)?;
-        self.authorize(actor, repo, Need::write(role, issue.kind().permission())).map(|_| issue)
+        let need = Need::write(role, issue.kind().permission());
+        self.authorize(actor, repo, self.issue_need(actor, issue.kind(), need)).map(|_| issue)
     }
 
     /// Gives the next number to a new issue or pull request.

@@ -97,7 +97,15 @@ impl World {
     /// Refuses to let the actor add to a locked conversation, unless they can push.
     pub(crate) fn check_unlocked(&self, actor: &Actor, issue: &Issue) -> Result<()> {
         if issue.lock.is_some()
-            && !self.can(actor, issue.repo, Need::write(Role::Write, issue.kind().permission()))
+            && !self.can(
+                actor,
+                issue.repo,
+                self.issue_need(
+                    actor,
+                    issue.kind(),
+                    Need::write(Role::Write, issue.kind().permission()),
+                ),
+            )
         {
             return Err(Error::Forbidden(
                 "Unable to create comment because issue is locked.".into(),

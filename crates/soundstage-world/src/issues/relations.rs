@@ -68,7 +68,11 @@ fn refusal(message: &str) -> Error {
 impl World {
     /// The issues in a relation to `issue` that the actor can see: sub-issues by priority, others as they were added.
     pub fn related(&self, actor: &Actor, issue: &Issue, relation: Relation) -> Vec<&Issue> {
-        issue.ties(relation).iter().filter_map(|id| self.issue_by_id(actor, *id).ok()).collect()
+        issue
+            .ties(relation)
+            .iter()
+            .filter_map(|id| self.probe(|| self.issue_by_id(actor, *id).ok()))
+            .collect()
     }
 
     /// An issue's parent, if the actor can see it.

@@ -54,7 +54,7 @@ impl World {
         actor: &Actor,
         repo: RepoId,
     ) -> Result<impl Iterator<Item = Happening<'_>>> {
-        self.authorize(actor, repo, Need::read(Permission::Issues))?;
+        self.authorize(actor, repo, self.issues_or_pulls(actor, Need::read(Permission::Issues)))?;
         let all =
             self.db.events.iter().rev().filter_map(|event| self.happening(actor, event.id).ok());
         Ok(all.filter(move |it| it.issue.repo == repo))
@@ -107,7 +107,9 @@ impl World {
             | IssueEvent::MarkedAsDuplicate(other)
             | IssueEvent::UnmarkedAsDuplicate(other)
             | IssueEvent::Related(_, other)
-            | IssueEvent::Unrelated(_, other) => self.issue_by_id(actor, *other).is_ok(),
+            | IssueEvent::Unrelated(_, other) => {
+                self.probe(|| self.issue_by_id(actor, *other).is_ok())
+            }
             _ => true,
         }
     }

@@ -85,7 +85,11 @@ impl World {
         kind: IssueKind,
         update: &IssueUpdate,
     ) -> Result<Triage> {
-        if !self.can(actor, repo, Need::write(Role::Triage, kind.permission())) {
+        if !self.can(
+            actor,
+            repo,
+            self.issue_need(actor, kind, Need::write(Role::Triage, kind.permission())),
+        ) {
             return Ok(Triage::default());
         }
         check_labels(update.labels.as_deref().unwrap_or_default())?;
@@ -178,7 +182,7 @@ impl World {
                 || issue.assignees.contains(&account)
                 || self.comments(issue).any(|comment| comment.author == account)
         };
-        let accounts = logins.iter().filter_map(|login| self.account(login).ok());
+        let accounts = logins.iter().filter_map(|login| self.user_or_bot(login).ok());
         let accounts: Vec<_> = accounts
             .filter(|it| {
                 self.is_assignable(&self[repo], it.id)
@@ -201,7 +205,7 @@ impl World {
         check_assignee_count(logins.len())?;
         let find = |login: &String| {
             let account = self
-                .account(login)
+                .user_or_bot(login)
                 .ok()
                 .filter(|account| self.is_assignable(&self[repo], account.id));
             account

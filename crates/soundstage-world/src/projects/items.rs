@@ -103,7 +103,9 @@ impl World {
     /// The items that stand for an issue, in the projects that the actor can see.
     pub fn items_of_issue(&self, actor: &Actor, issue: IssueId) -> Vec<&ProjectItem> {
         let items = self.db.project_items.iter().filter(|item| item.issue() == Some(issue));
-        items.filter(|item| self.project_by_id(actor, item.project).is_ok()).collect()
+        items
+            .filter(|item| self.probe(|| self.project_by_id(actor, item.project).is_ok()))
+            .collect()
     }
 
     /// The item with this id.

@@ -87,7 +87,11 @@ pub enum ProjectEvent {
 impl World {
     /// The projects that the actor can see, oldest first.
     pub fn projects(&self, actor: &Actor) -> Vec<&Project> {
-        self.db.projects.iter().filter(|it| self.project_by_id(actor, it.id).is_ok()).collect()
+        self.db
+            .projects
+            .iter()
+            .filter(|it| self.probe(|| self.project_by_id(actor, it.id).is_ok()))
+            .collect()
     }
 
     /// The project with this id.

@@ -38,7 +38,9 @@ impl World {
         };
         let related =
             self.db.pulls.iter().filter(|pull| [pull.base.repo, pull.head.repo].contains(&repo));
-        Ok(related.filter(|pull| self.pull_by_id(actor, pull.id).is_ok() && brings(pull)).collect())
+        Ok(related
+            .filter(|pull| self.probe(|| self.pull_by_id(actor, pull.id).is_ok()) && brings(pull))
+            .collect())
     }
 
     /// The files that a pull request changes, since its head parted from its base.

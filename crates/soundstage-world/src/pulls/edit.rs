@@ -31,6 +31,11 @@ impl World {
     ) -> Result<PullId> {
         let PullUpdate { title, body, state, base, maintainer_can_modify } = update;
         let shared = IssueUpdate { title, body, state, ..IssueUpdate::default() };
+        self.authorize(
+            actor,
+            repo,
+            crate::Need::write(crate::Role::Read, crate::Permission::PullRequests),
+        )?;
         self.check_issue_update(actor, repo, number, &shared)?;
         let pull = self.pull(actor, repo, number)?;
         let id = pull.id;

@@ -144,7 +144,7 @@ impl World {
     /// Opens a pull request.
     pub fn create_pull(&mut self, actor: &Actor, repo: RepoId, new: NewPull) -> Result<PullId> {
         self.authorize(actor, repo, Need::write(Role::Read, Permission::PullRequests))?;
-        if !self.can(actor, repo, Need::read(Permission::Contents)) {
+        if self.authorize(actor, repo, Need::read(Permission::Contents)).is_err() {
             return Err(Error::custom("PullRequest", None, "not all refs are readable"));
         }
         let converted =

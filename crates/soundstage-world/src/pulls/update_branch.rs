@@ -17,7 +17,7 @@ pub enum UpdateMethod {
 impl World {
     /// Whether the head is behind the base, and the actor may change that.
     pub fn may_update_branch(&self, actor: &Actor, pull: &Pull) -> bool {
-        self.base_to_catch_up_with(actor, pull, None).is_ok()
+        self.probe(|| self.base_to_catch_up_with(actor, pull, None).is_ok())
     }
 
     /// Updates a pull request's head with its base, if the head is still at `expected`.

@@ -121,6 +121,6 @@ impl World {
     fn sees_drafts(&self, actor: &Actor, repo: RepoId) -> bool {
         // An archived repository takes no push, and still shows its drafts to those who had the right.
         self.role(actor, &self[repo]) >= Some(Role::Write)
-            && self.authorize_token(actor, Need::PUSH.permission, Need::PUSH.level).is_ok()
+            && self.holds(actor, Need::PUSH.permission, Need::PUSH.level)
     }
 }

@@ -271,7 +271,8 @@ impl World {
 
     pub(super) fn pull_to_change(&self, actor: &Actor, id: PullId, role: Role) -> Result<&Pull> {
         let pull = self.find(id)?;
-        self.issue_to_change(actor, pull.base.repo, pull.number, role).map(|_| pull)
+        let need = crate::Need::write(role, crate::Permission::PullRequests);
+        self.authorize(actor, pull.base.repo, need).map(|_| pull)
     }
 
     pub(super) fn begin_review(

@@ -45,8 +45,9 @@ impl Seed {
                 checker.report(format!("the user `{login}` is listed twice"), "logins ignore case");
             }
         });
-        checker.each("apps", &self.apps, |checker, name, _| {
+        checker.each("apps", &self.apps, |checker, name, app| {
             checker.login(name);
+            checker.app(app);
             if !seen.insert(name.to_ascii_lowercase()) || checker.is_user(name) {
                 let hint = "an App's name must differ, in any case, from every user's and App's";
                 checker.report(format!("the name `{name}` is taken"), hint);
@@ -118,6 +119,20 @@ impl Checker<'_> {
                 format!("`{login}` is not a valid login"),
                 "use up to 39 letters, digits and single hyphens",
             );
+        }
+    }
+
+    fn app(&mut self, app: &crate::AppSeed) {
+        if let Err(hint) = app.lifetime() {
+            self.at("token_lifetime", |this| this.report("this is not a token's lifetime", hint));
+        }
+        for (area, level) in
+            app.permissions.iter().filter(|(it, level)| !it.levels().contains(level))
+        {
+            let title = format!("`{}` has no level `{}`", area.name(), level.name());
+            let levels: Vec<_> = area.levels().iter().map(|level| level.name()).collect();
+            let hint = format!("use {}", levels.join(" or "));
+            self.at("permissions", |this| this.at(area.name(), |it| it.report(title, hint)));
         }
     }
 

@@ -127,7 +127,13 @@ impl<'a> Execution<'a> {
         let field = self.prepare(on, group)?;
         let output = match object {
             Output::Object(object) | Output::Viewed(_, object) => {
-                self.context.registry.resolve(&**object, &field)?
+                let resolve = || self.context.registry.resolve(&**object, &field);
+                // Such a field asks about a permission, and does not rely on it.
+                if field.name().starts_with("viewerCan") {
+                    self.world.probe(resolve)?
+                } else {
+                    resolve()?
+                }
             }
             Output::Record(fields) => {
                 let found = fields.iter().find(|(name, _)| *name == field.name());

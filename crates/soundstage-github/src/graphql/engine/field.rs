@@ -19,7 +19,7 @@ pub(crate) struct Field<'a> {
     pub(super) registry: &'a Registry,
     /// What the whole request costs.
     pub(crate) cost: Cost,
-    pub(super) parent: &'a str,
+    pub(crate) parent: &'a str,
     pub(super) selection: &'a executable::Field,
     /// Whether a connection's `nodes` or `edges` are selected under it.
     pub(super) wants_items: bool,

@@ -1,10 +1,14 @@
 //! Users, organisations and bots.
 
+use std::rc::Rc;
+
 use soundstage_world::{Account, AccountId, AccountKind, OrgRole, World};
 
 use super::Query;
 use super::interfaces::{self, Page};
-use crate::graphql::engine::{Edge, Error, Field, Node, Object, Rank, Registry, Resolved, ok};
+use crate::graphql::engine::{
+    Edge, Error, Field, Node, Object, Output, Rank, Registry, Resolved, ok,
+};
 
 const ACTORS: &[&str] = &["Bot", "Organization", "User"];
 
@@ -44,7 +48,7 @@ pub(super) fn register(r: &mut Registry) {
                 ok(owner.filter(|owner| owner.kind != AccountKind::Bot).map(|owner| owner.id))
             }),
             ("user", |_, f| named(f, AccountKind::User, "a User")),
-            ("viewer", |_, f| ok(f.actor.signed_in()?)),
+            ("viewer", |_, f| Ok(Output::Viewed("User", Rc::new(f.actor.signed_in()?)))),
         ],
     );
     r.rows::<AccountId>(
@@ -53,7 +57,8 @@ pub(super) fn register(r: &mut Registry) {
             ("avatarUrl", |it, f| ok(avatar_url(it.id, f))),
             ("createdAt", |it, _| ok(it.created_at)),
             ("databaseId", |it, _| ok(it.id.0)),
-            ("login", |it, _| ok(login(it))),
+            // A bot is shown as a user only as the `viewer`, and there it keeps its suffix.
+            ("login", |it, f| ok(if f.parent == "User" { it.login.as_str() } else { login(it) })),
             ("updatedAt", |it, _| ok(it.updated_at)),
         ],
     );

@@ -9,6 +9,8 @@ use crate::graphql::engine::{
     Edge, Error, Field, Planned, Rank, Registry, Resolved, change, payload,
 };
 
+const ACTORS: &[AccountKind] = &[AccountKind::User, AccountKind::Bot];
+
 pub(super) fn register(r: &mut Registry) {
     r.rows::<IssueId>(
         ISSUE_OR_PULL,
@@ -22,15 +24,15 @@ pub(super) fn register(r: &mut Registry) {
                         .filter(|id| f.world[*id].kind == AccountKind::User),
                 )
             }),
-            ("suggestedActors", |it, f| assignable(&f.world[it.repo], f)),
+            ("suggestedActors", |it, f| assignable(&f.world[it.repo], f, ACTORS)),
         ],
     );
     r.rows::<RepoId>(
         REPOSITORY,
         &[
-            ("assignableUsers", assignable),
+            ("assignableUsers", |repo, f| assignable(repo, f, &[AccountKind::User])),
             ("suggestedActors", |repo, f| match f.arg("capabilities").strs().as_deref() {
-                Some(["CAN_BE_ASSIGNED"]) => assignable(repo, f),
+                Some(["CAN_BE_ASSIGNED"]) => assignable(repo, f, ACTORS),
                 _ => Err(f.unsupported("capabilities")),
             }),
         ],
@@ -46,11 +48,11 @@ pub(super) fn register(r: &mut Registry) {
     });
 }
 
-fn assignable(repo: &Repo, f: &Field) -> Resolved {
+fn assignable(repo: &Repo, f: &Field, kinds: &[AccountKind]) -> Resolved {
     let query = f.arg("query");
-    let people = f.world.collaborators(repo).into_iter().map(|(user, _)| user);
-    let people = people
-        .filter(|user| f.world.is_assignable(repo, user.id) && matches_query(query, &user.login));
+    let people = f.world.assignable_accounts(repo).into_iter();
+    let people =
+        people.filter(|user| kinds.contains(&user.kind) && matches_query(query, &user.login));
     f.ranked(
         people.map(|user| Edge::new(Rank::text(user.login.to_lowercase(), user.id.0), user.id)),
     )
@@ -69,7 +71,7 @@ pub(super) fn logins(f: &Field, ids: &str) -> Result<Option<Vec<String>>, Error>
     for login in named.unwrap_or_default() {
         let unresolved =
             |_| Error::unresolved(format_args!("a user or bot with the login '{login}'"));
-        logins.push(f.world.account(login).map_err(unresolved)?.login.clone());
+        logins.push(f.world.user_or_bot(login).map_err(unresolved)?.login.clone());
     }
     f.audit("assignees", logins.clone());
     Ok(Some(logins))

@@ -54,7 +54,7 @@ pub(super) fn register(r: &mut Registry) {
 }
 
 fn may_change(comment: &CommitComment, f: &Field) -> Resolved {
-    ok(f.world.authorize_commit_comment(f.actor, comment.id).is_ok())
+    ok(f.world.probe(|| f.world.authorize_commit_comment(f.actor, comment.id).is_ok()))
 }
 
 fn list<'a>(f: &Field, comments: impl Iterator<Item = &'a CommitComment>) -> Resolved {

@@ -52,7 +52,9 @@ fn minimizable<T: Minimizable>(r: &mut Registry, type_name: &'static str) {
     for name in ["viewerCanMinimize", "viewerCanUnminimize"] {
         r.fields::<T>(
             &[type_name],
-            &[(name, |it, f| ok(f.world.authorize_hiding(f.actor, it.subject()).is_ok()))],
+            &[(name, |it, f| {
+                ok(f.world.probe(|| f.world.authorize_hiding(f.actor, it.subject()).is_ok()))
+            })],
         );
     }
 }

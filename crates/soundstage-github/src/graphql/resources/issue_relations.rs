@@ -15,7 +15,9 @@ pub(super) fn register(r: &mut Registry) {
             ("blockedBy", |it, f| dependencies(it, f, Relation::BlockedBy)),
             ("blocking", |it, f| dependencies(it, f, Relation::Blocking)),
             ("duplicateOf", |it, f| {
-                ok(it.duplicate_of.filter(|id| f.world.issue_by_id(f.actor, *id).is_ok()))
+                ok(it
+                    .duplicate_of
+                    .filter(|id| f.world.probe(|| f.world.issue_by_id(f.actor, *id).is_ok())))
             }),
             ("issueDependenciesSummary", |it, f| {
                 let (total_blocked_by, blocked_by) = f.world.count_related(it, Relation::BlockedBy);

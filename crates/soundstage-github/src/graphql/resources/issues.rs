@@ -103,7 +103,7 @@ pub(super) fn register(r: &mut Registry) {
             ("state", |it, _| ok(if it.is_open() { "OPEN" } else { "CLOSED" })),
             ("stateReason", state_reason),
             ("viewerCanDelete", |it, f| {
-                ok(f.world.authorize_issue(f.actor, it.id, Role::Admin).is_ok())
+                ok(f.world.probe(|| f.world.authorize_issue(f.actor, it.id, Role::Admin).is_ok()))
             }),
             ("viewerCanSetMilestone", |it, f| ok(may_triage(it, f))),
             ("viewerCanType", |it, f| ok(may_triage(it, f))),

@@ -17,11 +17,11 @@ pub(super) fn register(r: &mut Registry) {
             ("mergeStateStatus", |it, f| ok(spell(f.world.shown_merge_state(f.actor, it)?))),
             ("reviewDecision", |it, f| ok(f.world.review_decision(it)?.map(spell))),
             ("viewerCanDisableAutoMerge", |it, f| {
-                ok(f.world.authorize_auto_merge_end(f.actor, it).is_ok())
+                ok(f.world.probe(|| f.world.authorize_auto_merge_end(f.actor, it).is_ok()))
             }),
             ("viewerCanEnableAutoMerge", |it, f| {
                 let is_off = f.world.auto_merge(it).is_none();
-                ok(is_off && f.world.authorize_auto_merge(f.actor, it).is_ok())
+                ok(is_off && f.world.probe(|| f.world.authorize_auto_merge(f.actor, it).is_ok()))
             }),
             ("viewerCanMergeAsAdmin", |it, f| ok(f.world.can_merge_as_admin(f.actor, it)?)),
         ],

@@ -51,8 +51,10 @@ pub(super) fn register(r: &mut Registry) {
     r.rows::<RepoId>(
         REPOSITORY,
         &[("pinnedIssues", |repo, f| {
-            let issues =
-                repo.pinned_issues().iter().filter(|id| f.world.issue_by_id(f.actor, **id).is_ok());
+            let issues = repo
+                .pinned_issues()
+                .iter()
+                .filter(|id| f.world.probe(|| f.world.issue_by_id(f.actor, **id).is_ok()));
             f.connection(issues.copied().map(PinnedIssue))
         })],
     );

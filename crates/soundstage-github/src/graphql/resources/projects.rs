@@ -170,7 +170,7 @@ fn set_link(f: &Field, input: &str, linked: bool) -> Planned {
 }
 
 fn may_write(project: &Project, f: &Field) -> Resolved {
-    ok(f.world.authorize_project(f.actor, project.id, Role::Write).is_ok())
+    ok(f.world.probe(|| f.world.authorize_project(f.actor, project.id, Role::Write).is_ok()))
 }
 
 fn classic(_: &Field) -> Resolved {
@@ -200,7 +200,8 @@ fn list(f: &Field, held: impl Fn(&Project) -> bool) -> Resolved {
         _ => |it| Rank::id(it.id.0),
     };
     let found = matching(f.world.filter_projects(f.actor, f.arg("query").text()))?.into_iter();
-    let shown =
-        found.filter(|it| held(it) && f.world.authorize_project(f.actor, it.id, role).is_ok());
+    let shown = found.filter(|it| {
+        held(it) && f.world.probe(|| f.world.authorize_project(f.actor, it.id, role).is_ok())
+    });
     f.ranked(shown.map(|project| Edge::new(rank(project), project.id)))
 }

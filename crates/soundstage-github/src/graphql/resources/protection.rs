@@ -33,7 +33,8 @@ pub(super) fn register(r: &mut Registry) {
         &[
             (RULE, |it, f| {
                 let rule = guard(it, f).map(|(_, rule)| rule.id);
-                ok(rule.filter(|id| f.world.protection_by_id(f.actor, *id).is_ok()))
+                ok(rule
+                    .filter(|id| f.world.probe(|| f.world.protection_by_id(f.actor, *id).is_ok())))
             }),
             ("refUpdateRule", |it, f| {
                 ok(guard(it, f).map(|(name, rule)| update_rule(name, rule, f)))

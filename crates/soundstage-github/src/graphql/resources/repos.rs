@@ -138,7 +138,7 @@ fn named(owner: &str, f: &Field) -> Resolved {
 }
 
 fn visible(repo: Option<RepoId>, f: &Field) -> Resolved {
-    ok(repo.filter(|repo| f.world.repo_by_id(f.actor, *repo).is_ok()))
+    ok(repo.filter(|repo| f.world.probe(|| f.world.repo_by_id(f.actor, *repo).is_ok())))
 }
 
 fn owned(owner: &Account, f: &Field) -> Resolved {

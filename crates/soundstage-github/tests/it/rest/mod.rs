@@ -2,6 +2,7 @@
 
 mod accounts;
 mod activity;
+mod apps;
 mod archives;
 mod checks;
 mod comments;
@@ -40,6 +41,7 @@ mod vaults;
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
     accounts::COVERED,
+    apps::COVERED,
     archives::COVERED,
     activity::COVERED,
     checks::COVERED,

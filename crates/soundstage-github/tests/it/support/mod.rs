@@ -1,5 +1,6 @@
 //! What every test needs: a running server, a checked REST client, and the real git and gh.
 
+mod apps;
 pub(crate) mod claims;
 mod client;
 mod github;
