@@ -96,7 +96,9 @@ fn refusal(name: &str, error: &GitHubError) -> Error {
     let details = error.errors.iter().flatten().filter_map(|detail| detail["message"].as_str());
     let reasons: Vec<&str> = [error.message.as_str()].into_iter().chain(details).collect();
     let message = format!("{name} answered {status}: {}", reasons.join(": "));
-    let wait = error.headers.as_ref().and_then(rate_limit_wait);
+    // For a rate limit that names no time, GitHub asks for a minute.
+    let unnamed = error.message.contains("rate limit").then_some(Duration::from_secs(60));
+    let wait = error.headers.as_ref().and_then(rate_limit_wait).or(unnamed);
     match status {
         401 => Error::Unauthorized(message),
         403 if wait.is_some() => Error::Transient { message, wait },
