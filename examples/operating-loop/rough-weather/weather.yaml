@@ -132,7 +132,7 @@ steps:
   - phase: The bot is stopped in the middle of a task
     if: $WEATHER == "crash"
     steps:
-      - fault: {operation: pulls/create, delay: 5s, lands: true}
+      - fault: {operation: pulls/create, delay: 20s, lands: true}
       - *assign
       - name: The pull request exists, and the bot has not heard so
         api: GET /repos/acme/app/pulls
