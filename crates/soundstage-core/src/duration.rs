@@ -6,10 +6,11 @@ use std::time::Duration;
 
 use serde::{Deserialize, Serialize};
 
-const UNITS: [(&str, u64); 4] = [("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
+const UNITS: [(&str, u64); 5] =
+    [("d", 86_400_000), ("h", 3_600_000), ("m", 60_000), ("s", 1000), ("ms", 1)];
 const LONGEST: Duration = Duration::from_secs(365 * 24 * 3600);
 
-/// A length of time above zero: `500ms`, `30s`, `1.5s`, `5m`, `1h` or `1m30s`.
+/// A length of time above zero: `500ms`, `30s`, `1.5s`, `5m`, `1h`, `7d` or `1m30s`.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub struct Period(pub Duration);
 

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 
 use serde::{Deserialize, Serialize};
 
+use crate::audit::TokenUse;
 use crate::failure::{Failure, Kind};
 use crate::variables::Variables;
 
@@ -128,6 +129,8 @@ pub struct StepResult {
     pub line: usize,
     /// How long it took.
     pub duration_ms: u64,
+    /// What `show` picked from its output.
+    pub shown: Option<String>,
     /// Its folder within the attempt's evidence.
     pub evidence: Option<String>,
 }
@@ -156,6 +159,8 @@ pub struct Outcome {
     pub duration_ms: u64,
     /// What it asked of GitHub that the local one lacks, tolerated or not.
     pub unimplemented: Vec<String>,
+    /// What each App's tokens were granted, and what they used.
+    pub tokens: Vec<TokenUse>,
     /// Its evidence, relative to the output folder.
     pub evidence: Option<PathBuf>,
     /// Where its state was kept.
@@ -170,6 +175,7 @@ impl Outcome {
             reason,
             duration_ms: 0,
             unimplemented: Vec::new(),
+            tokens: Vec::new(),
             evidence: None,
             kept: None,
         }

@@ -32,7 +32,7 @@ pub use environment::base_env;
 pub use exit::Exit;
 pub use isolation::{Isolation, IsolationError, UnknownIsolation};
 pub use limit::{Limit, Stop};
-pub use port::{Port, free_port, port_is_taken};
+pub use port::{Port, free_port, peers_of, port_is_taken};
 pub use private_tmp::private_tmp;
 pub use sandbox::Sandbox;
 pub use scratch::Scratch;

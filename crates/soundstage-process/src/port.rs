@@ -56,6 +56,11 @@ fn claim(number: u16) -> io::Result<OwnedFd> {
     std::net::UdpSocket::bind((Ipv4Addr::LOCALHOST, number)).map(OwnedFd::from)
 }
 
+/// A name for each TCP connection to this port that is open or was closed within the last minute. Only Linux tells.
+pub fn peers_of(port: u16) -> std::collections::BTreeSet<String> {
+    crate::table::peers_of(port)
+}
+
 /// Whether something listens on this TCP port, over IPv4 or IPv6.
 pub fn port_is_taken(port: u16) -> bool {
     // BSD kernels report a conflict only with the very same address, hence all four.

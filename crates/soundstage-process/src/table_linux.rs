@@ -1,10 +1,11 @@
 //! The process table, as Linux's /proc gives it.
 
-use std::collections::{HashMap, HashSet};
+use std::collections::{BTreeSet, HashMap, HashSet};
 use std::ffi::CStr;
 use std::fs::{self, File};
 use std::io::{ErrorKind, Read, Write};
 use std::os::fd::{AsRawFd, OwnedFd};
+use std::time::Duration;
 
 use nix::fcntl::{OFlag, open, openat};
 use nix::sys::stat::Mode;
@@ -49,6 +50,39 @@ pub(crate) fn is_busy(ancestor: Pid) -> Option<bool> {
         .flatten();
     let is_awake = |stat: Vec<u8>| matches!(column(&stat, 1), Some(b"R" | b"D"));
     Some(threads.any(|thread| fs::read(thread.path().join("stat")).is_ok_and(is_awake)))
+}
+
+/// The processor time of `ancestor`, the processes below it, and those that they have reaped.
+pub(crate) fn cpu_time(ancestor: Pid) -> Option<Duration> {
+    const TICK: Duration = Duration::from_millis(10);
+    let stats = descendants(ancestor)?
+        .into_iter()
+        .chain([ancestor])
+        .filter_map(|pid| fs::read(format!("/proc/{pid}/stat")).ok());
+    let ticks = |stat: Vec<u8>| -> u32 {
+        (12..=15)
+            .filter_map(|index| str::from_utf8(column(&stat, index)?).ok()?.parse::<u32>().ok())
+            .sum()
+    };
+    Some(TICK * stats.map(ticks).sum::<u32>())
+}
+
+/// The other end of each connection to a port, open or lately closed.
+pub(crate) fn peers_of(port: u16) -> BTreeSet<String> {
+    let tables = ["tcp", "tcp6"]
+        .map(|name| fs::read_to_string(format!("/proc/self/net/{name}")).unwrap_or_default());
+    let own = format!(":{port:04X}");
+    let peer = |row: &str| {
+        let mut columns = row.split_whitespace().skip(1);
+        let ends = [columns.next()?, columns.next()?];
+        let other = ends
+            .iter()
+            .find(|end| !end.ends_with(&own))
+            .filter(|_| ends.iter().any(|end| end.ends_with(&own)))?;
+        // One connection shows as IPv4 at one end and as IPv6 at the other.
+        other.rsplit(':').next().map(str::to_owned)
+    };
+    tables.iter().flat_map(|table| table.lines()).filter_map(peer).collect()
 }
 
 /// Whether a process below `ancestor` holds a socket that listens on `port`.

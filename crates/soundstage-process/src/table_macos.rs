@@ -30,6 +30,16 @@ pub(crate) fn is_busy(_ancestor: Pid) -> Option<bool> {
     None
 }
 
+/// Processor time is not looked up on macOS.
+pub(crate) fn cpu_time(_ancestor: Pid) -> Option<std::time::Duration> {
+    None
+}
+
+/// Connections are not looked up on macOS.
+pub(crate) fn peers_of(_port: u16) -> std::collections::BTreeSet<String> {
+    std::collections::BTreeSet::new()
+}
+
 /// Who owns a socket is not looked up on macOS.
 pub(crate) fn listens_on(_ancestor: Pid, _port: u16) -> Option<bool> {
     None

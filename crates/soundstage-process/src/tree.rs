@@ -110,6 +110,11 @@ impl Tree {
         if self.news.gone.initialized() { Some(false) } else { table::is_busy(self.keeper) }
     }
 
+    /// The processor time that the tree has used, in steps of 10 ms; `None` where that cannot be known.
+    pub fn cpu_time(&self) -> Option<Duration> {
+        if self.news.gone.initialized() { None } else { table::cpu_time(self.keeper) }
+    }
+
     /// Lets what is left of the tree live until this process ends.
     pub fn release(mut self) {
         self.released = true;

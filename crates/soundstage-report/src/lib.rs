@@ -2,6 +2,7 @@
 
 mod environment;
 mod out_dir;
+mod privilege;
 mod scorecard;
 mod terminal;
 

@@ -3,6 +3,7 @@
 use std::path::PathBuf;
 
 use serde::{Serialize, Serializer};
+use soundstage_core::audit::TokenUse;
 use soundstage_core::event::{CaseEvent, CaseLabels, Event, Outcome, Status, StepResult};
 
 /// The results of a run, gathered from its events.
@@ -28,6 +29,7 @@ pub(crate) struct Attempt {
     pub(crate) duration_ms: u64,
     pub(crate) steps: Vec<StepResult>,
     pub(crate) unimplemented: Vec<String>,
+    pub(crate) tokens: Vec<TokenUse>,
     pub(crate) evidence: Option<PathBuf>,
     pub(crate) kept: Option<PathBuf>,
 }
@@ -112,6 +114,7 @@ impl CaseResult {
                 duration_ms: 0,
                 steps: Vec::new(),
                 unimplemented: Vec::new(),
+                tokens: Vec::new(),
                 evidence: None,
                 kept: None,
             }),
@@ -122,7 +125,7 @@ impl CaseResult {
                 }
             }
             CaseEvent::Ended(outcome) => {
-                let Outcome { status, reason, duration_ms, unimplemented, evidence, kept } =
+                let Outcome { status, reason, duration_ms, unimplemented, tokens, evidence, kept } =
                     outcome.clone();
                 (self.status, self.reason, self.duration_ms) = (status, reason, duration_ms);
                 if let Some(Attempt { steps, .. }) = self.attempts.pop() {
@@ -131,6 +134,7 @@ impl CaseResult {
                         duration_ms,
                         steps,
                         unimplemented,
+                        tokens,
                         evidence,
                         kept,
                     });

@@ -11,6 +11,7 @@ use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use soundstage_core::event::{CaseEvent, Event, Status, StepResult};
 use soundstage_core::text::{counted, printable};
 
+use crate::privilege;
 use crate::scorecard::{CaseResult, Scorecard};
 
 /// The view on standard output.
@@ -130,14 +131,18 @@ impl Terminal {
         if !told {
             lines.extend(case.reason.iter().flat_map(|reason| quoted(reason)));
         }
-        for step in attempt.steps.iter().filter(|step| self.verbose || went_wrong(step)) {
+        for step in attempt
+            .steps
+            .iter()
+            .filter(|step| self.verbose || step.shown.is_some() || went_wrong(step))
+        {
             let name = one_line(&step.to_string());
             lines.push(format!(
                 "      {} {name} ({})",
                 self.badge(step.status),
                 seconds(step.duration_ms)
             ));
-            lines.extend(step.message.iter().flat_map(|message| quoted(message)));
+            lines.extend(step.message.iter().chain(&step.shown).flat_map(|text| quoted(text)));
         }
         if case.status != Status::Pass {
             lines.extend(
@@ -156,7 +161,7 @@ impl Terminal {
         lines.join("\n")
     }
 
-    /// Closes with what the local GitHub lacked, and the counts.
+    /// Closes with what the local GitHub lacked, what tokens needed, and the counts.
     pub fn finish(self, scorecard: &Scorecard) {
         let mut lacking: BTreeMap<&str, usize> = BTreeMap::new();
         for name in scorecard
@@ -172,6 +177,11 @@ impl Terminal {
             for (name, cases) in lacking {
                 self.print(&format!("  {} ({})", one_line(name), counted(cases, "case")));
             }
+        }
+        let attempts = scorecard.cases.iter().flat_map(|case| &case.attempts);
+        let table = privilege::table(attempts.flat_map(|attempt| &attempt.tokens));
+        if !table.is_empty() {
+            self.print(&format!("\nLeast privilege:\n{}", printable(&table.join("\n"))));
         }
         let summary = scorecard.summary();
         let others = [

@@ -29,6 +29,8 @@ pub(crate) struct Job {
     pub(crate) passed: Variables,
     /// Where agents unpack themselves, shared between cases.
     pub(crate) cache: PathBuf,
+    /// Where Apps' keys are made, shared between the cases of this run.
+    pub(crate) keys: PathBuf,
     /// Whether a failure holds teardown back.
     pub(crate) keep: bool,
     /// What the parent wants to hear before it connects a worker to an outside host.

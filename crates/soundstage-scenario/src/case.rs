@@ -87,6 +87,10 @@ pub struct Service {
     pub port: Option<Setting<NonZeroU16>>,
     /// How to tell that it has started.
     pub ready: Option<Ready>,
+    /// How to tell that it has no work pending.
+    pub idle: Option<Idle>,
+    /// Without `idle`, how long it must show no sign of work.
+    pub quiet: Option<Setting<Period>>,
     /// Shell text that prints its version.
     pub version: Option<String>,
 }
@@ -100,6 +104,15 @@ pub enum Ready {
     Tcp(Setting<NonZeroU16>),
     /// This regular expression matches its output.
     Log(Spanned<Template>),
+}
+
+/// The sign that a service has no work pending.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Idle {
+    /// This `http://` URL answers 2xx.
+    Http(Spanned<Template>),
+    /// This shell text succeeds.
+    Run(String),
 }
 
 /// The agent under test.

@@ -91,6 +91,12 @@ pub(crate) static SERVICE: Shape = Shape {
         ("env", VARIABLES, "Variables for this service alone."),
         ("port", Text, "A fixed port, in place of a free one."),
         ("ready", Map(&READY), "How to tell that it has started."),
+        (
+            "idle",
+            Map(&IDLE),
+            "How to tell that it has no work pending, which makes `settle` exact.",
+        ),
+        ("quiet", Text, "Without `idle`: how long it must show no sign of work; 500ms by default."),
         ("version", Text, "Shell text that prints its version, for environment.json."),
     ],
     needs: &[&["run"]],
@@ -106,6 +112,15 @@ pub(crate) static READY: Shape = Shape {
     needs: &[&["http", "tcp", "log"]],
 };
 
+pub(crate) static IDLE: Shape = Shape {
+    name: "Idle",
+    keys: &[
+        ("http", Text, "An http:// URL that answers 2xx when no work is pending."),
+        ("run", Text, "Shell text that succeeds when no work is pending."),
+    ],
+    needs: &[&["http", "run"]],
+};
+
 pub(crate) static AGENT: Shape = Shape {
     name: "Agent",
     keys: &[
@@ -116,7 +131,27 @@ pub(crate) static AGENT: Shape = Shape {
     needs: &[],
 };
 
-pub(crate) const ACTIONS: &[&str] = &["run", "prompt", "api", "file", "audit", "phase"];
+pub(crate) const ACTIONS: &[&str] = &[
+    "run",
+    "prompt",
+    "api",
+    "file",
+    "audit",
+    "settle",
+    "deliveries",
+    "deliver",
+    "redeliver",
+    "start",
+    "stop",
+    "restart",
+    "clock",
+    "fault",
+    "phase",
+];
+
+/// The actions that yield an output.
+const YIELD: &[&str] =
+    &["run", "prompt", "api", "file", "audit", "deliveries", "deliver", "redeliver"];
 
 /// The keys of a step, and of its `expect`, that go with some actions only.
 pub(crate) const FITS: &[(&str, &[&str])] = &[
@@ -128,11 +163,12 @@ pub(crate) const FITS: &[(&str, &[&str])] = &[
     ("repo", &["file"]),
     ("each", &["phase"]),
     ("steps", &["phase"]),
-    ("expect", &["run", "prompt", "api", "file", "audit"]),
-    ("capture", &["run", "prompt", "api", "file", "audit"]),
+    ("expect", YIELD),
+    ("capture", YIELD),
+    ("show", YIELD),
     ("exit", &["run", "prompt"]),
     ("stderr", &["run", "prompt"]),
-    ("status", &["api"]),
+    ("status", &["api", "deliver", "redeliver"]),
     ("exists", &["file"]),
 ];
 
@@ -145,7 +181,11 @@ pub(crate) static STEP: Shape = Shape {
             Either(&Text, &Map(&PROMPT_FILE)),
             "One turn of the agent. Its output is the final message.",
         ),
-        ("api", Text, "METHOD /path: a call to GitHub. Its output is the response body."),
+        (
+            "api",
+            Text,
+            "METHOD /path, a call to GitHub; or METHOD URL, a call to a service. Its output is the response body.",
+        ),
         (
             "file",
             Text,
@@ -156,6 +196,23 @@ pub(crate) static STEP: Shape = Shape {
             Either(&Word(&["all"]), &Map(&AUDIT)),
             "The calls made to GitHub, as a JSON array.",
         ),
+        ("settle", Text, "`true`: wait until deliveries and the services' work have ended."),
+        (
+            "deliveries",
+            Either(&Word(&["all"]), &Map(&AUDIT)),
+            "The webhooks that were sent, as a JSON array.",
+        ),
+        ("deliver", Map(&DELIVER), "Send a hand-written webhook. Its output is the delivery."),
+        (
+            "redeliver",
+            Either(&Word(&["last"]), &Map(&REDELIVER)),
+            "Send the latest webhook again. Its output is the delivery.",
+        ),
+        ("start", Text, "The stopped service to start."),
+        ("stop", Text, "The service to end."),
+        ("restart", Text, "The service to end and start again."),
+        ("clock", Text, "How far to move GitHub's clock, such as +1h."),
+        ("fault", Map(&FAULT), "Make the next matching calls to GitHub fail."),
         ("phase", Text, "The name of a group of steps."),
         ("unchanged", TEXTS, "Paths that the command must leave as they are."),
         ("session", Text, "The conversation; `main` by default."),
@@ -171,7 +228,7 @@ pub(crate) static STEP: Shape = Shape {
         ("steps", ListOf(&Map(&STEP)), "The phase's steps."),
         ("name", Text, "The step's label in reports."),
         ("id", Text, "The name by which `since` refers to the step."),
-        ("as", Text, "The user who acts."),
+        ("as", Text, "The user or App who acts."),
         ("env", VARIABLES, "Variables for this step alone."),
         ("cwd", Text, "A folder, relative to the working folder."),
         ("timeout", Text, "For one try of the step, or the whole of a phase."),
@@ -180,6 +237,7 @@ pub(crate) static STEP: Shape = Shape {
         ("within", Text, "How long to try again until `expect` holds."),
         ("expect", Map(&EXPECT), "What must hold of the output."),
         CAPTURES,
+        ("show", Text, "`true` to print the output, or jq whose values to print."),
     ],
     needs: &[ACTIONS],
 };
@@ -192,8 +250,55 @@ pub(crate) static PROMPT_FILE: Shape = Shape {
 
 pub(crate) static AUDIT: Shape = Shape {
     name: "Audit",
-    keys: &[("since", Text, "The id of the step from whose start to take the calls.")],
+    keys: &[("since", Text, "The id of the step from whose start to take them.")],
     needs: &[&["since"]],
+};
+
+pub(crate) static DELIVER: Shape = Shape {
+    name: "Deliver",
+    keys: &[
+        ("app", Text, "The App whose webhook it is."),
+        ("event", Text, "The event's name, such as issues."),
+        ("payload", Any, "The body, as JSON."),
+        ("signed", Text, "`false` sends a signature that is not the App's."),
+    ],
+    needs: &[&["app"], &["event"], &["payload"]],
+};
+
+pub(crate) static REDELIVER: Shape = Shape {
+    name: "Redeliver",
+    keys: &[("event", Text, "The event whose latest delivery to send again.")],
+    needs: &[&["event"]],
+};
+
+pub(crate) static FAULT: Shape = Shape {
+    name: "Fault",
+    keys: &[
+        (
+            "operation",
+            Text,
+            "The id of the calls to disturb, such as pulls/create; by default all.",
+        ),
+        ("actor", Text, "The user or App whose calls to disturb; by default everybody's."),
+        ("times", Text, "How many calls to disturb; 1 by default."),
+        ("status", Text, "Answer with this error."),
+        ("drop", Text, "`true` closes the connection with no answer."),
+        ("rate_limit", Text, "Refuse as the `primary` or the `secondary` rate limit does."),
+        ("retry_after", Text, "When the rate limit says to come back; 1s by default."),
+        ("delay", Text, "Make the caller wait this long."),
+        (
+            "lands",
+            Text,
+            "`true` carries the call out first, so that only its answer is late or lost.",
+        ),
+        (
+            "lazy_mergeability",
+            Text,
+            "`true` leaves mergeability unknown for the first `times` looks after a change.",
+        ),
+        ("search_lag", Text, "Hide new rows from search for this long on GitHub's clock."),
+    ],
+    needs: &[],
 };
 
 type Key = (&'static str, Form, &'static str);

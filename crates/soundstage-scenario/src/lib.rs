@@ -10,9 +10,10 @@ mod read;
 mod schema;
 mod step;
 
-pub use case::{Agent, Assignments, Case, Ready, Requires, Service};
+pub use case::{Agent, Assignments, Case, Idle, Ready, Requires, Service};
 pub use load::{DriverFacts, Options, load};
 pub use schema::schema;
 pub use step::{
-    Action, Api, Expect, File, Mode, Phase, Prompt, PromptText, Run, StatusPattern, Step,
+    Action, Api, Deliver, Expect, File, Mode, Order, Phase, Prompt, PromptText, Run, Show,
+    StatusPattern, Step,
 };

@@ -43,6 +43,17 @@ pub struct Step {
     pub expect: Expect,
     /// Variables to take from its output, for all later steps.
     pub capture: Vec<Capture>,
+    /// What of its output to put in the results.
+    pub show: Option<Show>,
+}
+
+/// What a step puts in the results.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub enum Show {
+    /// Its output.
+    All,
+    /// A line for each value that this yields for its output.
+    Jq(Spanned<Jq>),
 }
 
 /// The things that a step can do.
@@ -61,8 +72,57 @@ pub enum Action {
         /// The id of the step from whose start to take them.
         since: Option<Spanned<String>>,
     },
+    /// Wait until deliveries and the services' work have ended.
+    Settle,
+    /// Take the webhooks that were sent.
+    Deliveries {
+        /// The id of the step from whose start to take them.
+        since: Option<Spanned<String>>,
+    },
+    /// Send a hand-written webhook.
+    Deliver(Deliver),
+    /// Send the latest webhook again.
+    Redeliver {
+        /// The latest of this event, rather than of any.
+        event: Option<Spanned<Template>>,
+    },
+    /// Start, stop or restart a service.
+    Service {
+        /// Which of those.
+        order: Order,
+        /// The service.
+        name: Spanned<Template>,
+    },
+    /// Move GitHub's clock forward.
+    Clock(Setting<Period>),
+    /// Make GitHub misbehave. [`soundstage_core::fault::Fault`] reads the map.
+    Fault(Spanned<JsonTemplate>),
     /// Run other steps.
     Phase(Phase),
+}
+
+/// What can be done to a service.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Order {
+    /// Start one that was stopped.
+    Start,
+    /// End it.
+    Stop,
+    /// End it and start it again.
+    Restart,
+}
+
+/// A `deliver` step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Deliver {
+    /// The App whose webhook it is.
+    pub app: Spanned<Template>,
+    /// `X-GitHub-Event`.
+    pub event: Spanned<Template>,
+    /// The body.
+    pub payload: JsonTemplate,
+    /// Whether its signature is right, as by default it is.
+    pub signed: Option<Setting<bool>>,
 }
 
 /// A `run` step.
@@ -97,7 +157,7 @@ pub enum PromptText {
 /// An `api` step.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Api {
-    /// `METHOD /path`.
+    /// `METHOD /path`, or a full URL in place of the path.
     pub request: Spanned<Template>,
     /// What to send.
     pub body: Option<JsonTemplate>,

@@ -8,10 +8,8 @@ use crate::text::shorten;
 /// A map that serde reads goes by its type's name.
 const RESERVED: &[(&str, &[&str])] = &[
     ("Scenario", &["judge", "private_tmp", "models", "repeat", "min_pass"]),
-    ("Service", &["idle", "quiet"]),
     ("Agent", &["command", "mcp", "max_turns", "max_tokens"]),
-    ("Step", &["until", "transcript", "usage", "calls", "tool", "workflow", "settle"]),
-    ("Step", &["deliveries", "deliver", "redeliver", "restart", "stop", "start", "clock", "fault"]),
+    ("Step", &["until", "transcript", "usage", "calls", "tool", "workflow"]),
     ("PromptFile", &["until"]),
     ("Expect", &["judge"]),
     ("Checks", &["judge"]),

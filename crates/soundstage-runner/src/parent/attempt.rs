@@ -24,6 +24,7 @@ pub(super) struct Shared {
     pub(super) isolation: Isolation,
     pub(super) keep: bool,
     pub(super) cache: PathBuf,
+    pub(super) keys: PathBuf,
     pub(super) out: Arc<OutDir>,
     pub(super) masker: Masker,
     pub(super) events: UnboundedSender<Event>,
@@ -49,6 +50,7 @@ impl Shared {
                     CaseEvent::Step(step) => CaseEvent::Step(StepResult {
                         name: mask(step.name),
                         message: step.message.map(mask),
+                        shown: step.shown.map(mask),
                         phases: step.phases.into_iter().map(mask).collect(),
                         ..step
                     }),
@@ -118,6 +120,7 @@ async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> i
         base_env: base_env(&folders.home, &folders.tmp),
         passed: passed_variables(&case),
         cache: shared.cache.clone(),
+        keys: shared.keys.clone(),
         keep: shared.keep,
         password,
         case,

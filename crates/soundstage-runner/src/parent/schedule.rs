@@ -78,6 +78,7 @@ async fn run_all(
         isolation: options.isolation.mode,
         keep: options.keep,
         cache: options.cache.unwrap_or_else(|| scratch.path().join("cache")),
+        keys: scratch.path().join("keys"),
         out: options.out,
         masker,
         events,

@@ -22,6 +22,8 @@ pub(super) struct Credentials {
     actors: Vec<(String, String)>,
     /// How many of them are users.
     users: usize,
+    /// Each App's ids, key and webhook secret.
+    apps: Variables,
 }
 
 impl Credentials {
@@ -37,6 +39,7 @@ impl Credentials {
             github: github.clone(),
             folder,
             users: users.len(),
+            apps: github.app_env().map_err(cannot("make the Apps' keys"))?.into_iter().collect(),
             actors: users.into_iter().chain(apps).map(token).collect::<Result<_, Failure>>()?,
         })
     }
@@ -54,7 +57,7 @@ impl Credentials {
         })
     }
 
-    /// `GH_TOKEN`, `GITHUB_TOKEN` and each `<USER>_TOKEN`.
+    /// `GH_TOKEN`, `GITHUB_TOKEN`, each `<USER>_TOKEN`, and the Apps' variables.
     pub(super) fn variables(&self) -> Variables {
         let users = self.actors.iter().take(self.users);
         let users = users.map(|(login, token)| (given_name(login, "TOKEN"), token.as_str()));
@@ -62,11 +65,13 @@ impl Credentials {
         let actor = actor.flat_map(|(_, token)| {
             ["GH_TOKEN", "GITHUB_TOKEN"].map(|name| (name.to_owned(), token.as_str()))
         });
-        users.chain(actor).collect()
+        let mut variables: Variables = users.chain(actor).collect();
+        variables.set_all(&self.apps);
+        variables
     }
 
     /// The variables that an agent or a service may see. One that holds a token is left out, unless the token is the
-    /// `actor`'s or the variable is among those `named` for this holder.
+    /// `actor`'s or the variable is among those `named` for this holder. An agent does not see the Apps' secrets either.
     pub(super) fn hand_over(
         &self,
         variables: &Variables,
@@ -79,6 +84,10 @@ impl Credentials {
             let mut text = as_text(value).into_owned();
             let held: Vec<_> =
                 self.actors.iter().filter(|(_, token)| text.contains(token)).collect();
+            if source == Source::Agent && named.get(name).is_none() && self.holds_app_secret(&text)
+            {
+                continue;
+            }
             if held.is_empty() {
                 handed.set(name, value.clone());
             } else if named.get(name).is_some()
@@ -94,6 +103,10 @@ impl Credentials {
             }
         }
         Ok(handed)
+    }
+
+    fn holds_app_secret(&self, text: &str) -> bool {
+        self.apps.texts().any(|(name, secret)| !name.ends_with("_ID") && text.contains(&*secret))
     }
 
     /// The first user whose token these variables hold.

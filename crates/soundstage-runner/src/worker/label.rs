@@ -21,6 +21,21 @@ pub(super) fn step_name(step: &Step, variables: &Variables) -> String {
         Action::File(file) => format!("file: {}", filled(&file.path.value, variables)),
         Action::Audit { since: Some(id) } => format!("audit: since {}", id.value),
         Action::Audit { since: None } => "audit: all".to_owned(),
+        Action::Deliveries { since: Some(id) } => format!("deliveries: since {}", id.value),
+        Action::Deliveries { since: None } => "deliveries: all".to_owned(),
+        Action::Settle => "settle".to_owned(),
+        Action::Deliver(deliver) => format!("deliver: {}", filled(&deliver.event.value, variables)),
+        Action::Redeliver { event: Some(event) } => {
+            format!("redeliver: {}", filled(&event.value, variables))
+        }
+        Action::Redeliver { event: None } => "redeliver: last".to_owned(),
+        Action::Service { order, name } => {
+            format!("{}: {}", format!("{order:?}").to_lowercase(), filled(&name.value, variables))
+        }
+        Action::Clock(by) => format!("clock: {}", filled(&by.text.value, variables)),
+        Action::Fault(fault) => {
+            format!("fault: {}", fault.value.render(variables).unwrap_or_default())
+        }
         Action::Phase(phase) => return filled(&phase.name, variables),
     };
     let start: String = text.lines().next().unwrap_or_default().chars().take(LONGEST).collect();

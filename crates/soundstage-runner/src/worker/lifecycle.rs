@@ -4,13 +4,13 @@ use std::net::TcpListener;
 
 use soundstage_core::event::{Outcome, Section};
 use soundstage_core::failure::Failure;
-use soundstage_scenario::Case;
 use tokio_util::sync::CancellationToken;
 
 use super::entry::doing;
 use super::player::Player;
 use super::scope::{Deadline, Scope};
-use super::services::Services;
+use super::services;
+use super::settle::{settle, time_to_settle};
 use super::stage::Stage;
 use crate::protocol::{Folders, Job};
 
@@ -25,60 +25,67 @@ pub(super) async fn play(
         Ok(stage) => stage,
         Err(failure) => return Err(failure).into(),
     };
-    let mut services = Services::default();
-    let mut result = act(job, &mut stage, &mut services, interrupt).await;
+    let mut result = act(job, &mut stage, interrupt).await;
 
     if result.is_ok() || !job.keep || interrupt.is_cancelled() {
         // Teardown may stop a service, and has to run when the case is interrupted.
+        stage.services.stop_watching();
+        stage.review.a_service_is_down(&stage.github);
+        stage.review.disturb();
         let scope = Scope::new(Section::Teardown, &stage, Deadline::none());
-        let torn_down = Player::new(&mut stage, &mut Services::default())
-            .steps(&job.case.teardown, &scope)
-            .await;
+        let torn_down = Player::new(&mut stage).steps(&job.case.teardown, &scope).await;
         result = result.and(
             torn_down.map_err(|failure| Failure::setup(format!("teardown failed: {failure}"))),
         );
     }
-    services.end().await;
-    if let Some(gap) = stage.new_gap() {
-        result = result.and(Err(gap));
-    }
+    stage.services.end().await;
+    result = result.and(stage.review.new_gap(&stage.github).map_or(Ok(()), Err));
     let filed = stage.write_evidence(result.is_err());
-    Outcome { unimplemented: stage.github.gaps(), ..Outcome::from(result.and(filed)) }
+    Outcome {
+        unimplemented: stage.github.gaps(),
+        tokens: stage.github.token_uses(),
+        ..Outcome::from(result.and(filed))
+    }
 }
 
-async fn act(
-    job: &Job,
-    stage: &mut Stage,
-    services: &mut Services,
-    interrupt: &CancellationToken,
-) -> Result<(), Failure> {
-    let case: &Case = &job.case;
+async fn act(job: &Job, stage: &mut Stage, interrupt: &CancellationToken) -> Result<(), Failure> {
+    let case = &job.case;
     let timeout =
         case.timeout.as_ref().map(|timeout| timeout.resolve(&stage.variables)).transpose()?;
     let deadline = Deadline::for_case(timeout, interrupt);
     stage.start_agent(job, &deadline).await?;
     for service in &case.services {
-        services.start(service, stage, &deadline.for_start(timeout.is_some())).await?;
+        stage.review.a_service_is_down(&stage.github);
+        services::start(stage, &service.name, &deadline).await?;
     }
 
     let scope = Scope::new(Section::Steps, stage, deadline);
-    let mut player = Player::new(stage, services);
+    let mut player = Player::new(stage);
     let mut result = player.steps(&case.steps, &scope).await;
     if result.is_ok() && !player.performed_any() {
         result = Err(Failure::setup("no step ran, so nothing was tested"));
     }
+    let scope = Scope::new(Section::Invariants, stage, Deadline::for_case(timeout, interrupt));
     if !case.invariants.is_empty() && !interrupt.is_cancelled() {
-        let scope = Scope::new(Section::Invariants, stage, Deadline::for_case(timeout, interrupt));
-        let held = match scope
-            .deadline
-            .bound(stage.github.settle(), "waiting for GitHub to fall quiet")
-            .await
-        {
-            Ok(()) => Player::new(stage, services).steps(&case.invariants, &scope).await,
-            Err(failure) => Err(failure),
-        };
-        result = result.and(held);
+        // A stage that never settles still has invariants to keep.
+        let settled = settle(stage, &scope.deadline).await;
+        let scope = Scope { deadline: Deadline::for_case(timeout, interrupt), ..scope.clone() };
+        result = result.and(settled).and(Player::new(stage).steps(&case.invariants, &scope).await);
     }
     result?;
-    services.last_look().await
+    conclude(stage, &scope.deadline).await
+}
+
+/// Gives what the last step set off the time to go wrong, or to meet a fault that is still waiting.
+async fn conclude(stage: &mut Stage, deadline: &Deadline) -> Result<(), Failure> {
+    if stage.review.unfired_fault(&stage.github).is_some() {
+        settle(stage, deadline).await?;
+    }
+    let deadline = time_to_settle(deadline);
+    deadline
+        .bound(stage.github.deliveries_answered(), "waiting for webhooks to be answered")
+        .await?;
+    stage.services.last_look().await?;
+    let news = stage.review.news(&stage.github, &stage.services);
+    news.or_else(|| stage.review.unfired_fault(&stage.github)).map_or(Ok(()), Err)
 }

@@ -1,36 +1,23 @@
-//! Walks a list of steps: phases, conditions, retries and results.
+//! Walks a list of steps: phases, conditions and results.
 
-use std::cell::OnceCell;
 use std::fs;
-use std::path::Path;
-use std::time::{Duration, Instant};
+use std::time::Instant;
 
 use serde_json::Value;
-use soundstage_core::audit::Source;
 use soundstage_core::event::{CaseEvent, Section, Status, StepResult};
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::matchers::run_jq;
-use soundstage_core::variables::Variables;
-use soundstage_process::Stop;
 use soundstage_scenario::{Action, Assignments, Mode, Phase, Step};
 
 use super::entry::{doing, report};
-use super::judge::judge;
 use super::label::{phase_name, step_name};
-use super::scope::{Deadline, Scope};
-use super::services::Services;
+use super::retry::persist;
+use super::scope::Scope;
 use super::stage::{Stage, cannot};
-use super::steps::action::{Context, perform};
-use super::unchanged::Snapshot;
 use crate::protocol::Report;
-
-const FIRST_PAUSE: Duration = Duration::from_millis(20);
-const LONGEST_PAUSE: Duration = Duration::from_millis(500);
 
 pub(super) struct Player<'a> {
     stage: &'a mut Stage,
-    /// The services whose death ends a step.
-    services: &'a mut Services,
     performed_any: bool,
 }
 
@@ -41,8 +28,8 @@ enum Admission {
 }
 
 impl<'a> Player<'a> {
-    pub(super) fn new(stage: &'a mut Stage, services: &'a mut Services) -> Self {
-        Self { stage, services, performed_any: false }
+    pub(super) fn new(stage: &'a mut Stage) -> Self {
+        Self { stage, performed_any: false }
     }
 
     pub(super) fn performed_any(&self) -> bool {
@@ -54,7 +41,7 @@ impl<'a> Player<'a> {
         let mut result = Ok(());
         for step in steps {
             if let Some(id) = &step.id {
-                self.stage.marks.insert(id.clone(), self.stage.github.last_seq());
+                self.stage.mark(id);
             }
             result = result.and(match &step.action {
                 Action::Phase(phase) => self.phase(step, phase, scope).await,
@@ -128,13 +115,14 @@ impl<'a> Player<'a> {
         let evidence = self.stage.folders.evidence.join(&folder);
         let (started, refused) = (Instant::now(), self.stage.github.refused_hosts().len());
 
+        let death = self.stage.services.death();
         let mut outcome = tokio::select! {
             biased;
-            death = self.services.death() => Err(death),
+            death = death => Err(death),
             outcome = persist(self.stage, step, &scope, &evidence) => outcome,
         };
-        // A dead service or a gap in the local GitHub is the likelier cause of whatever else went wrong.
-        if let Some(cause) = self.services.new_death().or_else(|| self.stage.new_gap()) {
+        // What the review finds is the likelier cause of whatever else went wrong.
+        if let Some(cause) = self.stage.review.news(&self.stage.github, &self.stage.services) {
             outcome = Err(cause);
         }
         if let (Err(failure), Some(hosts @ [_, ..])) =
@@ -152,7 +140,8 @@ impl<'a> Player<'a> {
             .flatten()
             .any(|file| file.metadata().is_ok_and(|file| file.len() > 0));
         result.evidence = left_evidence.then_some(folder);
-        conclude(result, outcome.map(|()| Admission::Run).map_err(|failure| failure.at(&step.at)))
+        result.shown = outcome.as_mut().ok().and_then(Option::take);
+        conclude(result, outcome.map(|_| Admission::Run).map_err(|failure| failure.at(&step.at)))
     }
 
     /// Fills in the scope for a step, as far as `only` and `if` let it run.
@@ -201,6 +190,7 @@ impl<'a> Player<'a> {
             phases: scope.phases.clone(),
             line: step.at.line,
             duration_ms: 0,
+            shown: None,
             evidence: None,
         }
     }
@@ -224,81 +214,4 @@ fn conclude(mut result: StepResult, outcome: Result<Admission, Failure>) -> Resu
     }
     report(Report::Case(CaseEvent::Step(result)));
     outcome.map(drop)
-}
-
-/// Performs a step, again and again if it has `within`.
-async fn persist(
-    stage: &mut Stage,
-    step: &Step,
-    scope: &Scope,
-    evidence: &Path,
-) -> Result<(), Failure> {
-    let before = OnceCell::new();
-    let Some(within) = scope.within else {
-        return try_once(stage, step, scope, &scope.deadline, evidence, &before).await;
-    };
-    let window = scope.deadline.narrowed(within, "the step's `within`");
-    let mut unmet: Option<Failure> = None;
-    let (mut tries, mut pause) = (0, FIRST_PAUSE);
-    let stop = loop {
-        match (try_once(stage, step, scope, &window, evidence, &before).await, window.limit.stop())
-        {
-            (Err(failure), _) if matches!(failure.kind, Kind::Assertion | Kind::NotFound) => {
-                unmet = Some(failure)
-            }
-            // The try before one that was cut short says more.
-            (Err(failure), Some(stop @ Stop::TimedOut))
-                if failure.kind == Kind::Timeout && unmet.is_some() =>
-            {
-                break stop;
-            }
-            (outcome, _) => return outcome,
-        }
-        tries += 1;
-        tokio::select! {
-            biased;
-            stop = window.limit.reached() => break stop,
-            () = tokio::time::sleep(pause) => pause = (pause * 2).min(LONGEST_PAUSE),
-        }
-    };
-    let cut_short = scope.deadline.failure(stop, &format!("after {tries} tries"));
-    Err(match (unmet, scope.deadline.limit.stop()) {
-        (Some(unmet), None) => Failure {
-            message: format!("{} (still so after {within} and {tries} tries)", unmet.message),
-            ..unmet
-        },
-        (Some(unmet), Some(_)) => Failure {
-            kind: cut_short.kind,
-            message: format!("{}: {}", cut_short.message, unmet.message),
-            ..unmet
-        },
-        (None, _) => cut_short,
-    })
-}
-
-async fn try_once(
-    stage: &mut Stage,
-    step: &Step,
-    scope: &Scope,
-    deadline: &Deadline,
-    evidence: &Path,
-    before: &OnceCell<Snapshot>,
-) -> Result<(), Failure> {
-    if evidence.exists() {
-        fs::remove_dir_all(evidence).map_err(cannot("clear the last try's evidence"))?;
-    }
-    fs::create_dir_all(evidence).map_err(cannot("make a folder for the evidence"))?;
-    let variables: Variables = scope.variables(stage);
-    let deadline = &deadline
-        .for_step(step.timeout.as_ref().map(|timeout| timeout.resolve(&variables)).transpose()?);
-    stage.github.set_ambient_source(if matches!(step.action, Action::Prompt(_)) {
-        Source::Agent
-    } else {
-        Source::Step
-    });
-    let context = Context { step, scope, variables: &variables, deadline, evidence, before };
-    let output = perform(stage, &context).await?;
-    let captured = judge(step, output, variables, deadline).await?;
-    stage.variables.set_all(&captured);
-    Ok(())
 }

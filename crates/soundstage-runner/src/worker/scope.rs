@@ -14,7 +14,6 @@ use tokio_util::sync::CancellationToken;
 use super::stage::Stage;
 
 const CASE_TIMEOUT: Period = Period(Duration::from_secs(600));
-const START_TIMEOUT: Period = Period(Duration::from_secs(30));
 const TEARDOWN_STEP_TIMEOUT: Period = Period(Duration::from_secs(60));
 
 #[derive(Debug, Clone)]
@@ -95,6 +94,8 @@ pub(super) struct Deadline {
     pub(super) limit: Limit,
     /// Such as "the step's timeout of 30s". With none there is no limit yet.
     origin: Option<String>,
+    /// Whether the scenario set it.
+    is_chosen: bool,
 }
 
 impl Deadline {
@@ -103,24 +104,22 @@ impl Deadline {
         Self {
             limit: Limit::new(Duration::from_secs(u32::MAX.into()), CancellationToken::new()),
             origin: None,
+            is_chosen: false,
         }
     }
 
     pub(super) fn for_case(timeout: Option<Period>, interrupt: &CancellationToken) -> Self {
-        let timeout = timeout.unwrap_or(CASE_TIMEOUT);
+        let (is_chosen, timeout) = (timeout.is_some(), timeout.unwrap_or(CASE_TIMEOUT));
         Self {
+            is_chosen,
             limit: Limit::new(timeout.0, interrupt.clone()),
             origin: Some(format!("the case's timeout of {timeout}")),
         }
     }
 
-    /// A service gets all of a timeout that the scenario chose, so that a slow one has a way to ask for more.
-    pub(super) fn for_start(&self, case_sets_timeout: bool) -> Self {
-        if case_sets_timeout {
-            self.clone()
-        } else {
-            self.narrowed(START_TIMEOUT, "the default start-up time")
-        }
+    /// For a wait that is usually short. It gets all of a timeout that the scenario chose, so a slow one can ask for more.
+    pub(super) fn unless_chosen(&self, usual: Duration, origin: &str) -> Self {
+        if self.is_chosen { self.clone() } else { self.narrowed(Period(usual), origin) }
     }
 
     /// For one try of a step.
@@ -139,7 +138,11 @@ impl Deadline {
         if self.limit.remaining() <= period.0 {
             return self.clone();
         }
-        Self { limit: self.limit.within(period.0), origin: Some(format!("{origin} of {period}")) }
+        Self {
+            limit: self.limit.within(period.0),
+            origin: Some(format!("{origin} of {period}")),
+            is_chosen: true,
+        }
     }
 
     /// Awaits something that has no processes of its own to end.

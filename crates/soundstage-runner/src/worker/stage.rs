@@ -17,7 +17,9 @@ use soundstage_process::{Port, free_port};
 
 use super::credentials::Credentials;
 use super::entry::{doing, report};
+use super::review::Review;
 use super::scope::Deadline;
+use super::services::Services;
 use crate::protocol::{Folders, Job, Report, random_word};
 use crate::way_out;
 
@@ -33,15 +35,22 @@ pub(super) struct Stage {
     /// The given variables, the scenario's, and all that has been captured.
     pub(super) variables: Variables,
     pub(super) agent: Option<Agent>,
-    /// For each step id, the last call that came before that step.
-    pub(super) marks: HashMap<String, u64>,
+    pub(super) services: Services,
+    pub(super) review: Review,
+    /// By step id.
+    pub(super) marks: HashMap<String, Mark>,
     /// How many steps have been given a folder of evidence.
     pub(super) steps_begun: usize,
     /// What every program gets: the allow-list, and the way to the local GitHub.
     base_env: Environment,
-    gaps_reported: usize,
-    calls_checked: u64,
     _ports: Vec<Port>,
+}
+
+/// The last call and the last delivery before a step.
+#[derive(Debug, Clone, Copy, Default)]
+pub(super) struct Mark {
+    pub(super) call: u64,
+    pub(super) delivery: u64,
 }
 
 /// Turns an error of ours into the failure of the set-up.
@@ -80,11 +89,14 @@ impl Stage {
         let github = Server::open(
             &seed,
             &folders.root.join("github"),
-            Options { allow, dial, key_folder: None },
+            Options { allow, dial, key_folder: Some(job.keys.clone()) },
         )
         .map_err(|error| {
             Failure::setup(format!("cannot seed the local GitHub: {error}")).at(&case.github.at)
         })?;
+        if !case.services.is_empty() {
+            github.set_app_source(Source::Service);
+        }
         github.serve_http(listener).map_err(cannot("start the local GitHub"))?;
         if let Some(listener) = https {
             github.serve_https(listener).map_err(cannot("start the local GitHub"))?;
@@ -118,11 +130,11 @@ impl Stage {
             repo,
             variables,
             agent: None,
+            services: Services::new(case.services.clone()),
+            review: Review::default(),
             marks: HashMap::new(),
             steps_begun: 0,
             base_env,
-            gaps_reported: 0,
-            calls_checked: 0,
             _ports: ports,
         })
     }
@@ -187,23 +199,10 @@ impl Stage {
         Ok(environment.into_iter().collect())
     }
 
-    /// The failure of having called something that the local GitHub lacks or broke on, since this was last asked.
-    pub(super) fn new_gap(&mut self) -> Option<Failure> {
-        let calls = self.github.audit(self.calls_checked);
-        self.calls_checked += calls.len() as u64;
-        if let Some(call) = calls.iter().find(|call| call.status == 500) {
-            return Some(Failure::setup(format!(
-                "the local GitHub broke on {} {}",
-                call.method, call.path
-            )));
-        }
-        let gaps = self.github.unimplemented();
-        let new = gaps.get(self.gaps_reported..).filter(|new| !new.is_empty())?.join(", ");
-        self.gaps_reported = gaps.len();
-        Some(Failure::setup(format!(
-            "GitHub has {new}, but the local GitHub does not implement it, so the result cannot be trusted. \
-             If it does not matter here, list it under `github.tolerate`"
-        )))
+    /// Notes where the record stands as a step with this id starts.
+    pub(super) fn mark(&mut self, id: &str) {
+        let mark = Mark { call: self.github.last_seq(), delivery: self.github.last_delivery_seq() };
+        self.marks.insert(id.to_owned(), mark);
     }
 
     /// GitHub's state is worth its size only to someone who looks for the cause of a failure.
@@ -211,6 +210,15 @@ impl Stage {
         File::create(self.folders.evidence.join("audit.jsonl"))
             .and_then(|file| self.github.write_audit(file))
             .map_err(cannot("write the audit trail"))?;
+        let deliveries = self.github.deliveries(0);
+        if !deliveries.is_empty() {
+            let lines: String = deliveries
+                .iter()
+                .map(|delivery| format!("{}\n", serde_json::json!(delivery)))
+                .collect();
+            fs::write(self.folders.evidence.join("deliveries.jsonl"), lines)
+                .map_err(cannot("write the deliveries"))?;
+        }
         if with_state {
             let state = self.github.state().map_err(cannot("read GitHub's state"))?;
             fs::write(self.folders.evidence.join("github.json"), format!("{state:#}\n"))

@@ -2,6 +2,7 @@
 
 mod cases;
 mod checker;
+mod control;
 mod files;
 mod operations;
 mod scope;

@@ -9,7 +9,7 @@ use soundstage_core::variables::{Variables, given_name};
 use super::checker::Checker;
 use super::scope::{Scope, Time};
 use super::world::Names;
-use crate::case::{Ready, Service};
+use crate::case::{Idle, Ready, Service};
 use crate::read::{Row, Scenario};
 
 /// The given variables that a scenario may replace.
@@ -24,6 +24,7 @@ pub(super) struct Stage {
     /// The variables that are the stage's own to set.
     given: IndexMap<String, Time>,
     pub(super) names: Names,
+    pub(super) services: Vec<String>,
     pub(super) has_workspace: bool,
     /// False for a case that is `na`, which need not have its files or its driver.
     pub(super) applies: bool,
@@ -87,14 +88,25 @@ impl Checker<'_> {
         for user in names.users.iter().flatten() {
             self.give(&mut given, &user.value, "TOKEN", Time::World, &user.at);
         }
+        for app in names.apps.iter().flatten() {
+            for suffix in ["APP_ID", "INSTALLATION_ID", "PRIVATE_KEY_PATH", "WEBHOOK_SECRET"] {
+                self.give(&mut given, &app.value, suffix, Time::World, &app.at);
+            }
+        }
         let mut scope = self.scope_before_env(scenario, &given, vars, applies);
         for (name, value) in env() {
             self.json(value, &scope, Time::World);
             assign(&mut scope, name, value);
         }
         given.insert("SCENARIO_DIR".to_owned(), Time::Load);
-        let stage =
-            Stage { scope, given, names, has_workspace: scenario.workspace.is_some(), applies };
+        let stage = Stage {
+            scope,
+            given,
+            names,
+            services: scenario.services.iter().map(|service| service.name.clone()).collect(),
+            has_workspace: scenario.workspace.is_some(),
+            applies,
+        };
         self.settings(scenario, row, &stage);
         stage
     }
@@ -219,22 +231,28 @@ impl Checker<'_> {
         }
     }
 
+    fn probe_url(&mut self, url: &Spanned<Template>, service: &Service, scope: &Scope) {
+        self.text(url, scope);
+        let text = scope.sketch(&url.value, "\0");
+        if !text.starts_with("http://") && !text.starts_with('\0') {
+            let hint = format!(
+                "write it as in http://127.0.0.1:${{{}}}/health",
+                given_name(&service.name, "PORT")
+            );
+            self.refuse(&url.at, "`http` takes an http:// URL", hint);
+        }
+    }
+
     /// Checks a service, and returns its fixed port.
     fn service(&mut self, service: &Service, outer: &Scope) -> Option<u16> {
         let mut scope = outer.clone();
         self.assign(&service.env, &mut scope);
+        if let Some(Idle::Http(url)) = &service.idle {
+            self.probe_url(url, service, &scope);
+        }
+        self.setting(service.quiet.as_ref(), &scope, None);
         match &service.ready {
-            Some(Ready::Http(url)) => {
-                self.text(url, &scope);
-                let text = scope.sketch(&url.value, "\0");
-                if !text.starts_with("http://") && !text.starts_with('\0') {
-                    let hint = format!(
-                        "write it as in http://127.0.0.1:${{{}}}/health",
-                        given_name(&service.name, "PORT")
-                    );
-                    self.refuse(&url.at, "`http` takes an http:// URL", hint);
-                }
-            }
+            Some(Ready::Http(url)) => self.probe_url(url, service, &scope),
             Some(Ready::Tcp(port)) => drop(self.setting(Some(port), &scope, PORT_HINT)),
             Some(Ready::Log(pattern)) => self.regex(pattern, &scope),
             None => {}

@@ -7,13 +7,12 @@ use soundstage_core::position::{Position, Spanned};
 use soundstage_core::problem::{nearest, suggest};
 use soundstage_core::script::ScriptAction;
 use soundstage_core::template::Template;
-use soundstage_core::yaml::unsupported;
 
 use super::checker::Checker;
 use super::scope::{Scope, Time};
 use super::stage::Stage;
 use crate::read::Scenario;
-use crate::step::{Action, File, Phase, Prompt, PromptText, Step};
+use crate::step::{Action, File, Phase, Prompt, PromptText, Show, Step};
 
 const METHODS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 /// The most steps in a case, counting each once for every `each` row that it runs for.
@@ -52,7 +51,9 @@ impl<'a, 'c> Walk<'a, 'c> {
         if self.count >= MOST_STEPS {
             return;
         }
-        if let Action::Audit { since: Some(since) } = &step.action {
+        if let Action::Audit { since: Some(since) } | Action::Deliveries { since: Some(since) } =
+            &step.action
+        {
             self.since(since);
         }
         self.declare_id(step);
@@ -64,6 +65,9 @@ impl<'a, 'c> Walk<'a, 'c> {
             self.checker.setting(step.timeout.as_ref(), &scope, None);
             self.action(&step.action, &scope);
             self.expect(step, &scope);
+            if let Some(Show::Jq(program)) = &step.show {
+                self.checker.jq(program, &scope);
+            }
             self.captures(&step.capture, &mut scope, is_audit(step));
         }
         declare_captures(step, outer);
@@ -140,7 +144,19 @@ impl<'a, 'c> Walk<'a, 'c> {
                 }
             }
             Action::File(file) => self.file(file, scope),
-            Action::Audit { .. } | Action::Phase(_) => {}
+            Action::Deliver(deliver) => self.checker.deliver(deliver, self.stage, scope),
+            Action::Redeliver { event } => self.checker.texts(event, scope),
+            Action::Service { name, .. } => self.checker.service_name(name, self.stage, scope),
+            Action::Clock(by) => drop(self.checker.setting(
+                Some(by),
+                scope,
+                Some("the clock only moves forward: +30s, +1h or +7d"),
+            )),
+            Action::Fault(fault) => self.checker.fault(fault, self.stage, scope),
+            Action::Audit { .. }
+            | Action::Deliveries { .. }
+            | Action::Settle
+            | Action::Phase(_) => {}
         }
     }
 
@@ -178,10 +194,18 @@ impl<'a, 'c> Walk<'a, 'c> {
                 format!("write ${{{name}}}; only shell text and jq read ${name}"),
             );
         }
-        if path.starts_with("http://") || path.starts_with("https://") {
-            let problem = unsupported("a full URL in `api`").at(at);
-            self.checker.note(problem.hint("give a path on GitHub's API, or use `run` with curl"));
-        } else if !path.is_empty() && !path.starts_with('/') && !path.starts_with(UNKNOWN) {
+        if path.starts_with("https://")
+            && !path.starts_with("https://api.github.com/")
+            && !path.contains(UNKNOWN)
+        {
+            self.checker.refuse(
+                at,
+                "`api` cannot reach this URL",
+                "give a path on GitHub's API, or a service's http:// URL",
+            );
+        } else if !path.is_empty()
+            && !["/", UNKNOWN, "http://", "https://"].iter().any(|start| path.starts_with(start))
+        {
             self.checker.refuse(
                 at,
                 "the path does not start with `/`",

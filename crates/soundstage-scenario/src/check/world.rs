@@ -18,6 +18,7 @@ pub(super) struct Names {
     pub(super) users: Option<Vec<Spanned<String>>>,
     /// The users and the Apps: those whom a step may act as.
     pub(super) actors: Option<Vec<Spanned<String>>>,
+    pub(super) apps: Option<Vec<Spanned<String>>>,
     pub(super) repos: Option<Vec<Spanned<String>>>,
 }
 
@@ -25,7 +26,7 @@ impl Names {
     /// Reads them from the tree, so that a fault elsewhere in the world does not hide them.
     pub(super) fn of(github: &Spanned<JsonTemplate>, scope: &Scope) -> Self {
         let (Ok(node), guessed) = sketch(github, scope) else {
-            return Self { users: None, actors: None, repos: None };
+            return Self { users: None, actors: None, apps: None, repos: None };
         };
         let certain = |names: Vec<Spanned<String>>| {
             names.iter().all(|name| !guessed.contains(&name.at)).then_some(names)
@@ -41,6 +42,7 @@ impl Names {
         Self {
             actors: certain(users.iter().cloned().chain(keys("apps")).collect()),
             users: certain(users),
+            apps: certain(keys("apps").collect()),
             repos: certain(keys("repos").collect()),
         }
     }

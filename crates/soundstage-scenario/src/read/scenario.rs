@@ -13,8 +13,8 @@ use soundstage_core::yaml::Node;
 use super::fields::{Field, Fields};
 use super::matrix::{Row, rows};
 use super::steps::steps;
-use crate::case::{Ready, Service};
-use crate::format::{AGENT, NETWORK, READY, REQUIRES, SCENARIO, SERVICE};
+use crate::case::{Idle, Ready, Service};
+use crate::format::{AGENT, IDLE, NETWORK, READY, REQUIRES, SCENARIO, SERVICE};
 use crate::step::Step;
 
 type Text = Spanned<Template>;
@@ -159,6 +159,12 @@ fn service(entry: Field<'_>) -> Service {
         );
     }
     let fields = entry.fields(&SERVICE);
+    if let (Some(_), Some(quiet)) = (fields.get("idle"), fields.get("quiet")) {
+        quiet.refuse(
+            "`quiet` does not go with `idle`",
+            "a service with a probe is never guessed about: remove `quiet`",
+        );
+    }
     let shell = |key| fields.read(key, Field::shell).map(|text| text.value);
     Service {
         name: name.to_owned(),
@@ -167,6 +173,8 @@ fn service(entry: Field<'_>) -> Service {
         env: fields.all("env", Field::assignments),
         port: fields.read("port", Field::setting),
         ready: fields.read("ready", |field| ready(&field.fields(&READY))),
+        idle: fields.read("idle", |field| idle(&field.fields(&IDLE))),
+        quiet: fields.read("quiet", Field::setting),
         version: shell("version"),
     }
 }
@@ -177,5 +185,13 @@ fn ready(fields: &Fields<'_>) -> Option<Ready> {
         "http" => sign.template().map(Ready::Http),
         "tcp" => sign.setting().map(Ready::Tcp),
         _ => sign.template().map(Ready::Log),
+    }
+}
+
+fn idle(fields: &Fields<'_>) -> Option<Idle> {
+    let sign = fields.iter().next()?;
+    match sign.key {
+        "http" => sign.template().map(Idle::Http),
+        _ => sign.shell().map(|text| Idle::Run(text.value)),
     }
 }

@@ -1,13 +1,13 @@
 //! Steps.
 
 use soundstage_core::position::Spanned;
-use soundstage_core::template::Template;
+use soundstage_core::template::{JsonTemplate, Template};
 
 use super::expect::{captures, expect};
 use super::fields::{Field, Fields};
 use super::script::script;
-use crate::format::{ACTIONS, AUDIT, EXPECT, FITS, PROMPT_FILE, STEP};
-use crate::step::{Action, Api, File, Phase, Prompt, PromptText, Run, Step};
+use crate::format::{ACTIONS, AUDIT, DELIVER, EXPECT, FAULT, FITS, PROMPT_FILE, REDELIVER, STEP};
+use crate::step::{Action, Api, Deliver, File, Order, Phase, Prompt, PromptText, Run, Show, Step};
 
 pub(super) fn steps(field: Field<'_>) -> Vec<Step> {
     field.list().map(step).collect()
@@ -38,6 +38,15 @@ fn step(field: Field<'_>) -> Step {
         within: fields.read("within", Field::setting),
         expect: expected.as_ref().map(expect).unwrap_or_default(),
         capture: fields.all("capture", captures),
+        show: fields.read("show", show),
+    }
+}
+
+fn show(field: Field<'_>) -> Option<Show> {
+    match field.node.scalar().map(|scalar| scalar.text.as_str()) {
+        Some("true") => Some(Show::All),
+        Some("false") => None,
+        _ => field.jq().map(Show::Jq),
     }
 }
 
@@ -62,6 +71,24 @@ fn action(verb: Field<'_>, fields: &Fields<'_>) -> Option<Action> {
         }),
         "file" => Action::File(file(verb, fields)?),
         "audit" => Action::Audit { since: since(verb) },
+        "settle" => {
+            expect_word(verb, "true", "`true`");
+            Action::Settle
+        }
+        "deliveries" => Action::Deliveries { since: since(verb) },
+        "deliver" => Action::Deliver(deliver(&verb.fields(&DELIVER))?),
+        "redeliver" if verb.is_map() => {
+            Action::Redeliver { event: verb.fields(&REDELIVER).read("event", Field::template) }
+        }
+        "redeliver" => {
+            expect_word(verb, "last", "`last` or {event: NAME}");
+            Action::Redeliver { event: None }
+        }
+        "start" => Action::Service { order: Order::Start, name: verb.template()? },
+        "stop" => Action::Service { order: Order::Stop, name: verb.template()? },
+        "restart" => Action::Service { order: Order::Restart, name: verb.template()? },
+        "clock" => Action::Clock(verb.setting()?),
+        "fault" => Action::Fault(fault(verb)),
         _ => Action::Phase(phase(verb, fields)),
     })
 }
@@ -105,10 +132,33 @@ fn since(verb: Field<'_>) -> Option<Spanned<String>> {
     if verb.is_map() {
         return verb.fields(&AUDIT).read("since", Field::text);
     }
-    if verb.node.scalar().is_none_or(|scalar| scalar.text != "all") {
-        verb.mismatch("`all` or {since: ID}");
-    }
+    expect_word(verb, "all", "`all` or {since: ID}");
     None
+}
+
+fn expect_word(verb: Field<'_>, word: &str, forms: &str) {
+    if verb.node.scalar().is_none_or(|scalar| scalar.text != word) {
+        verb.mismatch(forms);
+    }
+}
+
+fn deliver(fields: &Fields<'_>) -> Option<Deliver> {
+    let (app, event) = (fields.read("app", Field::template), fields.read("event", Field::template));
+    Some(Deliver {
+        signed: fields.read("signed", Field::setting),
+        payload: fields.get("payload")?.json(),
+        app: app?,
+        event: event?,
+    })
+}
+
+fn fault(verb: Field<'_>) -> Spanned<JsonTemplate> {
+    let key = |field: Field<'_>| Spanned {
+        value: Template::literal(field.key),
+        at: field.key_at.clone(),
+    };
+    let entries = verb.fields(&FAULT).iter().map(|field| (key(field), field.json())).collect();
+    Spanned { value: JsonTemplate::Map(entries), at: verb.key_at.clone() }
 }
 
 fn phase(verb: Field<'_>, fields: &Fields<'_>) -> Phase {

@@ -1,6 +1,7 @@
 //! Runs the built program as a user would.
 
 mod agents;
+mod bots;
 mod command_line;
 mod control_flow;
 mod isolation;

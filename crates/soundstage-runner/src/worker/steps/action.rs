@@ -6,11 +6,12 @@ use std::path::Path;
 
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::variables::Variables;
-use soundstage_scenario::{Action, Step};
+use soundstage_scenario::{Action, StatusPattern, Step};
 
-use super::{api, audit, file, prompt, run};
+use super::{api, control, file, prompt, record, run, webhook};
 use crate::worker::judge::Output;
 use crate::worker::scope::{Deadline, Scope};
+use crate::worker::settle::settle;
 use crate::worker::stage::{Stage, cannot};
 use crate::worker::unchanged::Snapshot;
 
@@ -31,12 +32,22 @@ pub(crate) struct Context<'a> {
 
 /// Each action checks the one expectation that is its own: `exit`, `status` or `exists`.
 pub(crate) async fn perform(stage: &mut Stage, context: &Context<'_>) -> Result<Output, Failure> {
+    let nothing = |()| Output::new("the output", String::new());
     match &context.step.action {
         Action::Run(run) => run::perform(run, stage, context).await,
         Action::Prompt(prompt) => prompt::perform(prompt, stage, context).await,
         Action::Api(api) => api::perform(api, stage, context).await,
         Action::File(file) => file::perform(file, stage, context),
-        Action::Audit { since } => audit::perform(since.as_ref(), stage, context).await,
+        Action::Audit { since } => record::audit(since.as_ref(), stage, context).await,
+        Action::Deliveries { since } => record::deliveries(since.as_ref(), stage, context).await,
+        Action::Deliver(deliver) => webhook::deliver(deliver, stage, context).await,
+        Action::Redeliver { event } => webhook::redeliver(event.as_ref(), stage, context).await,
+        Action::Settle => settle(stage, context.deadline).await.map(nothing),
+        Action::Service { order, name } => {
+            control::service(*order, name, stage, context).await.map(nothing)
+        }
+        Action::Clock(by) => control::clock(by, stage, context).map(nothing),
+        Action::Fault(fault) => control::fault(&fault.value, stage, context).map(nothing),
         Action::Phase(_) => Err(Failure::setup("a phase has no output")),
     }
 }
@@ -44,11 +55,33 @@ pub(crate) async fn perform(stage: &mut Stage, context: &Context<'_>) -> Result<
 impl Context<'_> {
     /// Whether anything looks at the step's output.
     pub(super) fn judges_output(&self) -> bool {
-        !self.step.expect.output.is_empty() || !self.step.capture.is_empty()
+        !self.step.expect.output.is_empty()
+            || !self.step.capture.is_empty()
+            || self.step.show.is_some()
     }
 
     pub(super) fn save(&self, name: &str, text: &str) -> Result<(), Failure> {
         fs::write(self.evidence.join(name), text).map_err(cannot("write the evidence"))
+    }
+
+    /// Checks `status`, which by default is any 2xx.
+    pub(super) fn check_status(
+        &self,
+        status: u16,
+        sender: &str,
+        body: &str,
+    ) -> Result<(), Failure> {
+        let setting = self.step.expect.status.as_ref();
+        let wanted = setting
+            .map(|status| status.resolve(self.variables))
+            .transpose()?
+            .unwrap_or(StatusPattern::Class(2));
+        if wanted.matches(status) {
+            return Ok(());
+        }
+        let failure =
+            Failure::assertion(format!("expected status {wanted}, but {sender} answered {status}"));
+        Err(failure.at(setting.map_or(&self.step.at, |status| &status.text.at)).seen(body))
     }
 
     /// Checks `exit`. `ended` reads like "the command exited with code 1".

@@ -1,19 +1,22 @@
-//! `api`: a call to GitHub by the harness.
+//! `api`: a call by the harness, to GitHub or to a service.
 
 use bytes::Bytes;
 use http::{Method, Response, header};
 use serde_json::Value;
 use soundstage_core::failure::Failure;
 use soundstage_core::matchers::Matcher;
-use soundstage_scenario::{Api, StatusPattern};
+use soundstage_core::variables::as_text;
+use soundstage_github::harness::Error;
+use soundstage_scenario::Api;
 
 use super::action::Context;
 use crate::worker::judge::Output;
+use crate::worker::local_http::Url;
 use crate::worker::stage::{Stage, cannot};
 
 pub(super) async fn perform(
     api: &Api,
-    stage: &Stage,
+    stage: &mut Stage,
     context: &Context<'_>,
 ) -> Result<Output, Failure> {
     let Context { step, scope, variables, deadline, .. } = *context;
@@ -21,9 +24,26 @@ pub(super) async fn perform(
     let (method, path) = parse(&request)
         .ok_or_else(|| Failure::setup(format!("`{request}` is not METHOD /path")))?;
     let body = api.body.as_ref().map(|body| body.render(variables)).transpose()?;
+    let own_url = variables.get("GITHUB_API_URL").map(as_text).unwrap_or_default();
+    let is_service = path.starts_with("http://") && !path.starts_with(&format!("{own_url}/"));
+    let body = body.as_ref();
+    if is_service {
+        stage.review.disturb();
+    }
     let call = async |path: &str| {
-        let answer = stage.github.call(&scope.actor, method.clone(), path, body.as_ref());
-        deadline.bound(answer, "waiting for GitHub").await?.map_err(cannot("call GitHub"))
+        if is_service {
+            deadline
+                .bound(call_service(method.clone(), path, body), "waiting for the answer")
+                .await?
+        } else {
+            let answer = stage.github.call(&scope.actor, method.clone(), path, body);
+            deadline.bound(answer, "waiting for GitHub").await?.map_err(|error| match error {
+                Error::Dropped => {
+                    Failure::assertion("expected an answer, but GitHub dropped the connection")
+                }
+                error => cannot("call GitHub")(error),
+            })
+        }
     };
 
     let mut response = call(path).await?;
@@ -40,18 +60,11 @@ pub(super) async fn perform(
     };
     context.save("response.txt", &text)?;
 
-    let setting = step.expect.status.as_ref();
-    let wanted = setting
-        .map(|status| status.resolve(variables))
-        .transpose()?
-        .unwrap_or(StatusPattern::Class(2));
-    if !wanted.matches(response.status().as_u16()) {
-        let failure = Failure::assertion(format!(
-            "expected status {wanted}, but GitHub answered {}",
-            response.status()
-        ));
-        return Err(failure.at(setting.map_or(&step.at, |status| &status.text.at)).seen(&text));
-    }
+    context.check_status(
+        response.status().as_u16(),
+        if is_service { path } else { "GitHub" },
+        &text,
+    )?;
     // GraphQL refuses inside a 200, which a step that does not look for errors would take for success.
     let is_graphql = path.ends_with("/graphql") && method == Method::POST;
     if is_graphql
@@ -61,6 +74,24 @@ pub(super) async fn perform(
         return Err(Failure::assertion("expected a GraphQL answer with no errors").seen(&text));
     }
     Ok(Output::new("the response", text))
+}
+
+/// No token is sent.
+async fn call_service(
+    method: Method,
+    url: &str,
+    body: Option<&Value>,
+) -> Result<Response<Bytes>, Failure> {
+    let target = Url::parse(url)?;
+    if !target.is_local() {
+        return Err(Failure::setup(format!(
+            "`api` reaches GitHub and the case's own services, not {url}"
+        )));
+    }
+    target
+        .send(method, body)
+        .await
+        .map_err(|reason| Failure::assertion(format!("expected an answer, but {reason}")))
 }
 
 fn could_expect_errors(check: &Matcher) -> bool {
@@ -73,7 +104,8 @@ fn could_expect_errors(check: &Matcher) -> bool {
 
 fn parse(request: &str) -> Option<(Method, &str)> {
     let (method, path) = request.trim().split_once(char::is_whitespace)?;
-    let path = Some(path.trim_start()).filter(|path| path.starts_with('/'))?;
+    let path = Some(path.trim_start())
+        .filter(|path| ["/", "http://", "https://"].iter().any(|start| path.starts_with(start)))?;
     Some((method.to_ascii_uppercase().parse().ok()?, path))
 }
 

@@ -2,7 +2,9 @@
 
 pub(super) mod action;
 mod api;
-mod audit;
+mod control;
 mod file;
 mod prompt;
+mod record;
 pub(super) mod run;
+mod webhook;

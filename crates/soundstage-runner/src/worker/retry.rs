@@ -1,0 +1,99 @@
+//! Performs one step: once, or until it holds.
+
+use std::cell::OnceCell;
+use std::fs;
+use std::path::Path;
+use std::time::Duration;
+
+use soundstage_core::audit::Source;
+use soundstage_core::failure::{Failure, Kind};
+use soundstage_core::variables::Variables;
+use soundstage_process::Stop;
+use soundstage_scenario::{Action, Step};
+
+use super::judge::{Taken, judge};
+use super::pause::Pause;
+use super::scope::{Deadline, Scope};
+use super::stage::{Stage, cannot};
+use super::steps::action::{Context, perform};
+use super::unchanged::Snapshot;
+
+/// Performs a step, again and again if it has `within`. Returns what it shows.
+pub(super) async fn persist(
+    stage: &mut Stage,
+    step: &Step,
+    scope: &Scope,
+    evidence: &Path,
+) -> Result<Option<String>, Failure> {
+    let before = OnceCell::new();
+    let Some(within) = scope.within else {
+        return try_once(stage, step, scope, &scope.deadline, evidence, &before).await;
+    };
+    let window = scope.deadline.narrowed(within, "the step's `within`");
+    let mut unmet: Option<Failure> = None;
+    let (mut tries, mut pause) = (0, Pause::up_to(Duration::from_millis(500)));
+    let stop = loop {
+        match (try_once(stage, step, scope, &window, evidence, &before).await, window.limit.stop())
+        {
+            (Err(failure), _) if matches!(failure.kind, Kind::Assertion | Kind::NotFound) => {
+                unmet = Some(failure)
+            }
+            // The try before one that was cut short says more.
+            (Err(failure), Some(stop @ Stop::TimedOut))
+                if failure.kind == Kind::Timeout && unmet.is_some() =>
+            {
+                break stop;
+            }
+            (outcome, _) => return outcome,
+        }
+        tries += 1;
+        tokio::select! {
+            biased;
+            stop = window.limit.reached() => break stop,
+            () = pause.take() => {}
+        }
+    };
+    let cut_short = scope.deadline.failure(stop, &format!("after {tries} tries"));
+    Err(match (unmet, scope.deadline.limit.stop()) {
+        (Some(unmet), None) => Failure {
+            message: format!("{} (still so after {within} and {tries} tries)", unmet.message),
+            ..unmet
+        },
+        (Some(unmet), Some(_)) => Failure {
+            kind: cut_short.kind,
+            message: format!("{}: {}", cut_short.message, unmet.message),
+            ..unmet
+        },
+        (None, _) => cut_short,
+    })
+}
+
+async fn try_once(
+    stage: &mut Stage,
+    step: &Step,
+    scope: &Scope,
+    deadline: &Deadline,
+    evidence: &Path,
+    before: &OnceCell<Snapshot>,
+) -> Result<Option<String>, Failure> {
+    if evidence.exists() {
+        fs::remove_dir_all(evidence).map_err(cannot("clear the last try's evidence"))?;
+    }
+    fs::create_dir_all(evidence).map_err(cannot("make a folder for the evidence"))?;
+    let variables: Variables = scope.variables(stage);
+    let deadline = &deadline
+        .for_step(step.timeout.as_ref().map(|timeout| timeout.resolve(&variables)).transpose()?);
+    stage.github.set_ambient_source(match step.action {
+        Action::Prompt(_) => Source::Agent,
+        Action::Run(_) => Source::Step,
+        // No other step starts a program that could call without a token.
+        _ if stage.services.declared.is_empty() => Source::Step,
+        _ => Source::Service,
+    });
+    stage.review.before(&step.action, &stage.services);
+    let context = Context { step, scope, variables: &variables, deadline, evidence, before };
+    let output = perform(stage, &context).await?;
+    let Taken { captured, shown } = judge(step, output, variables, deadline).await?;
+    stage.variables.set_all(&captured);
+    Ok(shown)
+}

@@ -1,0 +1,176 @@
+//! What ends a case whatever its steps expect: a gap in the local GitHub, a webhook that was not taken, a call that
+//! came after a settle, a fault that never fired.
+
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use soundstage_core::audit::{AuditEntry, Source};
+use soundstage_core::delivery::Delivery;
+use soundstage_core::failure::Failure;
+use soundstage_core::position::Position;
+use soundstage_core::variables::{Variables, as_text, given_name};
+use soundstage_github::harness::Server;
+use soundstage_process::peers_of;
+use soundstage_scenario::Action;
+
+use super::services::Services;
+
+/// How much of the record has been looked at, and what is needed to judge the rest.
+#[derive(Default)]
+pub(super) struct Review {
+    gaps_reported: usize,
+    calls_checked: u64,
+    /// Deliveries to different receivers end out of order, so these are the numbers beyond the first gap.
+    deliveries_checked: (u64, BTreeSet<u64>),
+    /// The deliveries that were queued while a service was stopped or starting.
+    outages: Vec<Range<u64>>,
+    /// Present from a settle until something gives the services new work.
+    calm: Option<Calm>,
+    /// Each fault's number, and its step.
+    pub(super) faults: Vec<(u64, Position)>,
+}
+
+struct Calm {
+    /// The last call before it.
+    seq: u64,
+    /// Each service's port, and the connections to it by then.
+    connections: Vec<(u16, BTreeSet<String>)>,
+}
+
+impl Review {
+    pub(super) fn a_service_is_down(&mut self, github: &Server) {
+        if self.outages.last().is_none_or(|outage| outage.end != u64::MAX) {
+            self.outages.push(github.last_delivery_seq() + 1..u64::MAX);
+        }
+    }
+
+    pub(super) fn services_are_up(&mut self, github: &Server) {
+        if let Some(outage) = self.outages.last_mut() {
+            outage.end = github.last_delivery_seq() + 1;
+        }
+    }
+
+    pub(super) fn is_settled(&self) -> bool {
+        self.calm.is_some()
+    }
+
+    pub(super) fn settled(&mut self, github: &Server, services: &Services, variables: &Variables) {
+        let ports = services.living().filter_map(|service| {
+            as_text(variables.get(&given_name(&service.name, "PORT"))?).parse().ok()
+        });
+        let connections = ports.map(|port| (port, peers_of(port))).collect();
+        self.calm = Some(Calm { seq: github.last_seq(), connections });
+    }
+
+    /// Ends the calm if a step that is about to run can give a service work without GitHub's knowing.
+    pub(super) fn before(&mut self, action: &Action, services: &Services) {
+        let is_cause = match action {
+            Action::Run(run) => {
+                let names = |name: &str| {
+                    ["PORT", "DIR"]
+                        .iter()
+                        .any(|suffix| run.command.contains(&given_name(name, suffix)))
+                };
+                services.declared.iter().any(|service| names(&service.name))
+            }
+            Action::Prompt(_)
+            | Action::Deliver(_)
+            | Action::Redeliver { .. }
+            | Action::Service { .. }
+            | Action::Clock(_) => true,
+            Action::Api(_) | Action::File(_) | Action::Audit { .. } | Action::Deliveries { .. } => {
+                false
+            }
+            Action::Settle | Action::Fault(_) | Action::Phase(_) => false,
+        };
+        if is_cause {
+            self.disturb();
+        }
+    }
+
+    pub(super) fn disturb(&mut self) {
+        self.calm = None;
+    }
+
+    /// The failure that what has happened since this was last asked amounts to.
+    pub(super) fn news(&mut self, github: &Server, services: &Services) -> Option<Failure> {
+        let (gap, refused, late) =
+            (self.new_gap(github), self.refused_webhook(github, services), self.late_call(github));
+        services.new_death().or(gap).or(refused).or(late)
+    }
+
+    /// The failure of having called something that the local GitHub lacks or broke on.
+    pub(super) fn new_gap(&mut self, github: &Server) -> Option<Failure> {
+        let calls = github.audit(self.calls_checked);
+        self.calls_checked += calls.len() as u64;
+        if let Some(call) = calls.iter().find(|call| call.status == 500 && call.fault.is_none()) {
+            return Some(Failure::setup(format!(
+                "the local GitHub broke on {} {}",
+                call.method, call.path
+            )));
+        }
+        let gaps = github.unimplemented();
+        let new = gaps.get(self.gaps_reported..).filter(|new| !new.is_empty())?.join(", ");
+        self.gaps_reported = gaps.len();
+        Some(Failure::setup(format!(
+            "GitHub has {new}, but the local GitHub does not implement it, so the result cannot be trusted. \
+             If it does not matter here, list it under `github.tolerate`"
+        )))
+    }
+
+    /// A bot's silence says nothing about a webhook that it never took.
+    fn refused_webhook(&mut self, github: &Server, services: &Services) -> Option<Failure> {
+        let (all_up_to, beyond) = &mut self.deliveries_checked;
+        let mut new = github.deliveries(*all_up_to);
+        new.retain(|delivery| beyond.insert(delivery.seq));
+        while beyond.remove(&(*all_up_to + 1)) {
+            *all_up_to += 1;
+        }
+        let is_excused = |delivery: &Delivery| match delivery.status {
+            _ if delivery.hand_written => true,
+            Some(status) => (200..300).contains(&status),
+            None => self.outages.iter().any(|outage| outage.contains(&delivery.seq)),
+        };
+        let Delivery { event, action, url, status, error, response, .. } =
+            new.into_iter().find(|delivery| !is_excused(delivery))?;
+        let name = action.map_or(event.clone(), |action| format!("{event}.{action}"));
+        let instead = status.map_or_else(
+            || format!("there was no answer: {}", error.unwrap_or_default()),
+            |status| format!("it answered {status}"),
+        );
+        let logs = services.living().map(|service| service.last_lines());
+        let seen: Vec<String> =
+            std::iter::once(response).chain(logs).filter(|text| !text.trim().is_empty()).collect();
+        Some(
+            Failure::assertion(format!(
+                "expected {url} to answer the webhook {name} with 2xx, but {instead}"
+            ))
+            .seen(&seen.join("\n")),
+        )
+    }
+
+    fn late_call(&mut self, github: &Server) -> Option<Failure> {
+        let calm = self.calm.as_ref()?;
+        let calls = github.audit(calm.seq);
+        let is_services = |call: &&AuditEntry| call.source == Source::Service;
+        let has_cause = calls.iter().any(|call| call.write && !is_services(&call))
+            || calm.connections.iter().any(|(port, known)| !peers_of(*port).is_subset(known));
+        let late = calls.iter().find(is_services);
+        if has_cause || late.is_some() {
+            self.disturb();
+        }
+        let call = late.filter(|_| !has_cause)?;
+        Some(Failure::setup(format!(
+            "a service called {} {} after the stage had settled, with no new cause, so a check may have come too early. \
+             Raise the service's `quiet`, or make its `idle` probe count that work",
+            call.method, call.path
+        )))
+    }
+
+    /// A case that was meant to meet a fault, and never did, has not shown what it set out to.
+    pub(super) fn unfired_fault(&self, github: &Server) -> Option<Failure> {
+        let unfired = github.unfired_faults();
+        let (_, at) = self.faults.iter().find(|(number, _)| unfired.contains(number))?;
+        Some(Failure::setup("this fault never fired: no call matched it").at(at))
+    }
+}

@@ -1,0 +1,55 @@
+//! `audit` and `deliveries`: the calls that were made to GitHub, and the webhooks that it sent.
+
+use serde::Serialize;
+use soundstage_core::failure::Failure;
+use soundstage_core::position::Spanned;
+
+use super::action::Context;
+use crate::worker::judge::Output;
+use crate::worker::settle::settle;
+use crate::worker::stage::{Mark, Stage, cannot};
+
+pub(super) async fn audit(
+    since: Option<&Spanned<String>>,
+    stage: &mut Stage,
+    context: &Context<'_>,
+) -> Result<Output, Failure> {
+    let mark = settled_since(since, stage, context).await?;
+    list("the audit trail", "audit.json", &stage.github.audit(mark.call), context)
+}
+
+pub(super) async fn deliveries(
+    since: Option<&Spanned<String>>,
+    stage: &mut Stage,
+    context: &Context<'_>,
+) -> Result<Output, Failure> {
+    let mark = settled_since(since, stage, context).await?;
+    list("the deliveries", "deliveries.json", &stage.github.deliveries(mark.delivery), context)
+}
+
+async fn settled_since(
+    since: Option<&Spanned<String>>,
+    stage: &mut Stage,
+    context: &Context<'_>,
+) -> Result<Mark, Failure> {
+    settle(stage, context.deadline).await?;
+    let Some(id) = since else {
+        return Ok(Mark::default());
+    };
+    let never_reached =
+        || Failure::setup(format!("the step `{}` was never reached", id.value)).at(&id.at);
+    stage.marks.get(&id.value).copied().ok_or_else(never_reached)
+}
+
+/// An entry a line reads well in a failure.
+fn list(
+    subject: &'static str,
+    file: &str,
+    entries: &[impl Serialize],
+    context: &Context<'_>,
+) -> Result<Output, Failure> {
+    let lines: Result<Vec<String>, _> = entries.iter().map(serde_json::to_string).collect();
+    let text = format!("[{}]", lines.map_err(cannot("write the record"))?.join(",\n"));
+    context.save(file, &text)?;
+    Ok(Output::new(subject, text))
+}

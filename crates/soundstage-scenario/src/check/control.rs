@@ -1,0 +1,58 @@
+//! Checks the steps that act on the stage: webhooks, services and faults.
+
+use serde_json::Value;
+use soundstage_core::fault::Fault;
+use soundstage_core::position::Spanned;
+use soundstage_core::problem::{Problem, suggest};
+use soundstage_core::template::{JsonTemplate, Template};
+
+use super::checker::{Checker, find};
+use super::scope::{Scope, Time};
+use super::stage::Stage;
+use crate::step::Deliver;
+
+impl Checker<'_> {
+    pub(super) fn deliver(&mut self, deliver: &Deliver, stage: &Stage, scope: &Scope) {
+        self.texts([&deliver.app, &deliver.event], scope);
+        self.member(&deliver.app, scope, stage.names.apps.as_deref(), "App", "github.apps");
+        self.json(&deliver.payload, scope, Time::World);
+        self.setting(deliver.signed.as_ref(), scope, Some("`signed` is true or false"));
+    }
+
+    pub(super) fn service_name(&mut self, name: &Spanned<Template>, stage: &Stage, scope: &Scope) {
+        if let Some(text) = self.text(name, scope).filter(|text| !stage.services.contains(text)) {
+            let hint = suggest(&text, stage.services.iter().map(String::as_str));
+            self.refuse(&name.at, format!("unknown service `{text}`"), hint);
+        }
+    }
+
+    /// A fault that depends on a captured value is left to the run.
+    pub(super) fn fault(&mut self, fault: &Spanned<JsonTemplate>, stage: &Stage, scope: &Scope) {
+        self.json(&fault.value, scope, Time::World);
+        let JsonTemplate::Map(entries) = &fault.value else { return };
+        for (key, value) in entries {
+            let Ok(Value::String(text)) = value.render(&scope.known) else { continue };
+            let at = find(self.source.text, &key.at, &text);
+            match key.value.to_string().as_str() {
+                "operation" => self
+                    .problems
+                    .extend(self.unknown_operation(&text).map(|problem| problem.at(&at))),
+                "actor" => {
+                    let name =
+                        Spanned { value: Template::literal(text.trim_end_matches("[bot]")), at };
+                    self.member(
+                        &name,
+                        scope,
+                        stage.names.actors.as_deref(),
+                        "user",
+                        "github.users",
+                    );
+                }
+                _ => {}
+            }
+        }
+        let problem: Option<Problem> =
+            fault.value.render(&scope.known).ok().and_then(|map| Fault::from_json(&map).err());
+        self.problems.extend(problem.map(|problem| problem.at(&fault.at)));
+    }
+}
