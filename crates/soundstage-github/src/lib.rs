@@ -28,5 +28,6 @@ mod rest;
 mod state;
 mod urls;
 mod web;
+mod webhooks;
 
 pub use local::{Error, LocalGitHub};

@@ -1,8 +1,8 @@
 //! What all requests to one server share.
 
 use std::path::Path;
+use std::sync::Arc;
 
-use parking_lot::Mutex;
 use soundstage_world::World;
 
 use crate::api::rate::Meter;
@@ -13,30 +13,37 @@ use crate::faults::Faults;
 use crate::net::activity::Activity;
 use crate::net::outside::{Options, Outside};
 use crate::net::tls::Tls;
+use crate::webhooks::{Outbox, SharedWorld};
 
 pub(crate) struct State {
     /// Held for one whole operation, and never across an `await`.
-    pub(crate) world: Mutex<World>,
+    pub(crate) world: SharedWorld,
+    pub(crate) outbox: Arc<Outbox>,
     pub(crate) app_keys: AppKeys,
     pub(crate) trail: Trail,
     pub(crate) faults: Faults,
     pub(crate) meter: Meter,
     pub(crate) activity: Activity,
-    pub(crate) outside: Outside,
+    pub(crate) outside: Arc<Outside>,
     pub(crate) tls: Tls,
     pub(crate) control: Control,
 }
 
 impl State {
     pub(crate) fn new(world: World, folder: &Path, options: Options) -> State {
+        let app_keys = AppKeys(options.key_folder.clone().unwrap_or_else(|| folder.join("keys")));
+        let (activity, timeout) = (Activity::default(), options.webhook_timeout);
+        let outside = Arc::new(Outside::new(options));
+        let outbox = Arc::new(Outbox::new(Arc::clone(&outside), activity.clone(), timeout));
         State {
-            world: Mutex::new(world),
-            app_keys: AppKeys(options.key_folder.clone().unwrap_or_else(|| folder.join("keys"))),
+            world: SharedWorld::new(world, Arc::clone(&outbox)),
+            outbox,
+            app_keys,
             trail: Trail::default(),
             faults: Faults::default(),
             meter: Meter::default(),
-            activity: Activity::default(),
-            outside: Outside::new(options),
+            activity,
+            outside,
             tls: Tls::default(),
             control: Control::default(),
         }

@@ -154,6 +154,7 @@ impl World {
             created_at: self.now(),
         };
         self.db.apps.insert(|_| app);
+        self.plant_app_hook(id, seed);
         Ok(())
     }
 

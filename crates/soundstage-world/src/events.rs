@@ -78,6 +78,8 @@ pub enum EventKind {
     Rules(crate::RulesEvent),
     /// A commit got a status.
     StatusCreated(crate::CommitStatusId),
+    /// Somebody asked to have something sent to a webhook.
+    HookTried(crate::HookId, crate::HookTrial),
     /// A label was made.
     LabelCreated(LabelId),
     /// A label changed from this.

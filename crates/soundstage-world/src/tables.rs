@@ -169,6 +169,7 @@ tables! {
     issue_types: IssueTypeId => IssueType from 205_000_001,
     gist_comments: GistCommentId => GistComment from 620_000_001,
     gists: GistId => Gist from 615_000_001,
+    hooks: HookId => Hook from 940_000_001,
     issues: IssueId => Issue from 10_000_001,
     labels: LabelId => Label from 3_000_001,
     linked_branches: LinkedBranchId => LinkedBranch from 210_000_001,

@@ -14,7 +14,6 @@ const RESERVED: &[(&str, &[&str])] = &[
     ("Expect", &["judge"]),
     ("Checks", &["judge"]),
     ("ScriptItem", &["tool"]),
-    ("AppSeed", &["events", "webhook"]),
     ("RepoSeed", &["workflows"]),
 ];
 

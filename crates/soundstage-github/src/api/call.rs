@@ -1,5 +1,7 @@
 //! What a handler knows of a request.
 
+use std::sync::Arc;
+
 use soundstage_world::{AccountId, Actor, Id, RepoId, World};
 
 use super::input::Input;
@@ -7,6 +9,7 @@ use super::query::Query;
 use super::rate::Meter;
 use super::{ApiError, Media};
 use crate::render::View;
+use crate::webhooks::Outbox;
 
 pub(crate) struct Call<'a> {
     pub(crate) actor: &'a Actor,
@@ -20,6 +23,7 @@ pub(crate) struct Call<'a> {
     pub(crate) media: Media,
     pub(super) headers: &'a http::HeaderMap,
     pub(crate) meter: &'a Meter,
+    pub(crate) outbox: &'a Arc<Outbox>,
 }
 
 impl Call<'_> {

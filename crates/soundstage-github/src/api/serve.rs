@@ -191,6 +191,7 @@ impl<'a> ApiRequest<'a> {
                 query: Query::parse(self.head.uri.query().unwrap_or_default()),
                 body: &input,
                 meter: &state.meter,
+                outbox: &state.outbox,
                 media: Media::accepted(&self.head.headers),
                 headers: &self.head.headers,
             };

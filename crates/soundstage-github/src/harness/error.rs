@@ -20,6 +20,18 @@ pub enum Error {
     /// A fault took the answer's place.
     #[error("a fault dropped the connection")]
     Dropped,
+    /// The App does not exist, or has no `webhook`.
+    #[error("there is no App `{0}` with a `webhook`")]
+    NoWebhook(String),
+    /// The text cannot be an event's name.
+    #[error("`{0}` cannot be the name of an event")]
+    BadEvent(String),
+    /// There is nothing to send again.
+    #[error("no {0} has been sent, so none can be sent again")]
+    NoDelivery(String),
+    /// The server stopped while a delivery waited.
+    #[error("the local GitHub has stopped")]
+    Stopped,
     /// A file could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -9,6 +9,7 @@ mod faults;
 mod guest;
 mod server;
 mod snapshot;
+mod webhooks;
 mod world_file;
 
 pub use background::{Background, Listeners};

@@ -167,11 +167,6 @@ impl Server {
         self.0.outside.refused()
     }
 
-    /// Waits until no request is in flight.
-    pub async fn settle(&self) {
-        self.0.activity.quiet().await;
-    }
-
     /// A file's bytes, as `login` sees them; none if the file is missing. A missing repository or ref is an error.
     pub fn read_file(
         &self,

@@ -31,6 +31,7 @@ pub(crate) fn spawn(
     tls: bool,
 ) -> io::Result<()> {
     let runtime = tokio::runtime::Handle::try_current().map_err(io::Error::other)?;
+    state.outbox.send_on(&runtime);
     let door = Door { tls, address: listener.local_addr()? };
     listener.set_nonblocking(true)?;
     let listener = TcpListener::from_std(listener)?;

@@ -4,6 +4,7 @@ use std::io;
 use std::path::PathBuf;
 use std::pin::Pin;
 use std::sync::Arc;
+use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::io::{AsyncRead, AsyncWrite};
@@ -30,6 +31,8 @@ pub struct Options {
     pub dial: Option<Dial>,
     /// Holds a key for each App's name, for several servers to share; with none, the server's own folder does.
     pub key_folder: Option<PathBuf>,
+    /// How long a webhook's receiver has to answer; with none, GitHub's ten seconds.
+    pub webhook_timeout: Option<Duration>,
 }
 
 /// Why there is no connection.
@@ -91,7 +94,7 @@ fn allows(rule: &str, host: &str, port: u16) -> bool {
 }
 
 /// URLs put an IPv6 address in brackets; sockets take it bare.
-fn unbracketed(host: &str) -> &str {
+pub(crate) fn unbracketed(host: &str) -> &str {
     host.trim_start_matches('[').trim_end_matches(']')
 }
 

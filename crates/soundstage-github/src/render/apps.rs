@@ -24,7 +24,7 @@ impl View<'_> {
             "created_at": app.created_at,
             "updated_at": app.created_at,
             "permissions": app.permissions,
-            "events": Json::array([]),
+            "events": self.world.app_events(app.id),
         }
     }
 
@@ -53,7 +53,7 @@ impl View<'_> {
             "target_id": account.id,
             "target_type": account.kind.name(),
             "permissions": app.permissions,
-            "events": Json::array([]),
+            "events": self.world.app_events(app.id),
             "created_at": installation.created_at,
             "updated_at": installation.updated_at,
             "single_file_name": NULL,

@@ -11,6 +11,7 @@ mod deployments;
 mod environments;
 mod gists;
 mod git_data;
+mod hooks;
 mod issues;
 mod keys;
 mod markdown;

@@ -11,8 +11,8 @@ impl View<'_> {
         self.review_in_state(review, review.state.name())
     }
 
-    /// For timelines, which spell the state in lower case.
-    pub(super) fn review_in_state(self, review: &Review, state: &str) -> Json {
+    /// For timelines and webhooks, which spell the state in lower case.
+    pub(crate) fn review_in_state(self, review: &Review, state: &str) -> Json {
         let pull = &self.world[review.pull];
         let (pull_url, page) = self.pull_urls(pull);
         let page = format!("{page}#pullrequestreview-{}", review.id);

@@ -20,6 +20,7 @@ mod environments;
 mod forks;
 mod gists;
 mod git_data;
+mod hooks;
 mod invitations;
 mod issue_lists;
 mod issue_relations;
@@ -82,6 +83,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     issue_relations::ROUTES,
     issue_types::ROUTES,
     gists::ROUTES,
+    hooks::ROUTES,
     git_data::ROUTES,
     environments::ROUTES,
     invitations::ROUTES,

@@ -48,6 +48,7 @@ impl Seed {
         checker.each("apps", &self.apps, |checker, name, app| {
             checker.login(name);
             checker.app(app);
+            checker.app_hook(app);
             if !seen.insert(name.to_ascii_lowercase()) || checker.is_user(name) {
                 let hint = "an App's name must differ, in any case, from every user's and App's";
                 checker.report(format!("the name `{name}` is taken"), hint);

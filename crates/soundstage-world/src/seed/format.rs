@@ -61,6 +61,10 @@ impl Seed {
 pub struct AppSeed {
     /// What it may read or write. Every App reads `metadata`.
     pub permissions: BTreeMap<Permission, Level>,
+    /// The webhook events that it asks for, such as `issues`.
+    pub events: Vec<String>,
+    /// The `http://` URL that they are sent to.
+    pub webhook: Option<String>,
     /// How long a token that it mints lasts on GitHub's clock, such as `10m`; `1h` by default.
     pub token_lifetime: Option<String>,
     /// Lets it be an assignee, as GitHub does for a few agents.

@@ -5,6 +5,7 @@ mod fixture;
 mod forks;
 mod format;
 mod forms;
+mod hooks;
 mod numbers;
 mod orgs;
 mod plant;

@@ -7,9 +7,8 @@ use apollo_compiler::executable::Operation;
 use apollo_compiler::schema::Implementers;
 use apollo_compiler::validation::Valid;
 use apollo_compiler::{ExecutableDocument, Name, introspection};
-use parking_lot::Mutex;
 use serde_json::{Value, json};
-use soundstage_world::{Actor, World};
+use soundstage_world::Actor;
 
 use super::coercion::{self, Values};
 use super::execution::{Execution, Progress};
@@ -17,6 +16,7 @@ use super::schema::{BARE, DESCRIBED};
 use super::{Error, Output, Registry, document, limits};
 use crate::api::rate::{Meter, Resource};
 use crate::api::serve::Facts;
+use crate::webhooks::SharedWorld;
 
 static IMPLEMENTERS: LazyLock<HashMap<Name, Implementers>> =
     LazyLock::new(|| BARE.implementers_map());
@@ -27,7 +27,7 @@ pub(crate) struct Context<'a> {
     /// The `Query` object.
     pub(crate) root: Output,
     /// Held for the whole operation, which so sees one state.
-    pub(crate) world: &'a Mutex<World>,
+    pub(crate) world: &'a SharedWorld,
     pub(crate) actor: &'a Actor,
     pub(crate) meter: &'a Meter,
     /// What every root field fails with, when a fault refuses the request.
