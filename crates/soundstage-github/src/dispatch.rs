@@ -19,7 +19,7 @@ use crate::net::hosts::Site;
 use crate::net::listen::Door;
 use crate::state::State;
 use crate::web::Address;
-use crate::{git, web};
+use crate::{control, git, web};
 
 /// The most that an API request may send, in bytes.
 const MAX_BODY: usize = 50 << 20;
@@ -32,8 +32,12 @@ pub(crate) async fn answer(
     request: Request<Incoming>,
     door: Door,
 ) -> Response<Body> {
+    let site = authority(&request).map_or(Site::Local, |authority| Site::of(authority.host()));
+    if site == Site::Local && request.uri().path().starts_with(control::PREFIX) {
+        return control::serve(state, request).await;
+    }
     let in_flight = state.activity.begin();
-    let mut response = route(&state, request, door).await;
+    let mut response = route(&state, request, site, door).await;
     let date = DateTimePrinter::new().timestamp_to_rfc9110_string(&state.world.lock().now());
     response.headers_mut().extend(date.ok().and_then(|date| Some((DATE, date.try_into().ok()?))));
     // A streamed answer is in flight until its body is dropped. `map_err` keeps the length, as `map_frame` does not.
@@ -46,12 +50,13 @@ pub(crate) async fn answer(
     })
 }
 
-async fn route(state: &Arc<State>, request: Request<Incoming>, door: Door) -> Response<Body> {
+async fn route(
+    state: &Arc<State>,
+    request: Request<Incoming>,
+    site: Site,
+    door: Door,
+) -> Response<Body> {
     let authority = authority(&request);
-    let site = authority.as_ref().map_or(Site::Local, |authority| Site::of(authority.host()));
-    if site == Site::Local && request.uri().path().starts_with(crate::control::PREFIX) {
-        return crate::control::serve(state, &request.into_parts().0);
-    }
     let caller = Caller::identify(state, request.headers());
     let scheme = if door.tls { "https" } else { "http" };
     let origin = match (authority, site) {

@@ -3,6 +3,7 @@
 use std::fmt;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 use soundstage_core::audit::Source;
@@ -10,6 +11,7 @@ use soundstage_core::problem::Problem;
 use soundstage_world::Seed;
 use tempfile::TempDir;
 
+use crate::control::{QUIET, SETTLE_TIMEOUT};
 use crate::harness::{self, Background, Listeners, Options, read_world};
 
 /// A local GitHub for one test, on a free port of loopback. Dropping it stops it and removes its files.
@@ -103,7 +105,30 @@ impl LocalGitHub {
         self.running.server().state().map_err(Error::of)
     }
 
-    /// Returns to the world that it started with. Its users' tokens stay valid.
+    /// The webhooks since the start or the latest reset that were answered or have failed, as the `deliveries` step gives them.
+    pub fn deliveries(&self) -> Vec<Value> {
+        self.running.server().deliveries_since_reset(0).iter().map(|sent| json!(sent)).collect()
+    }
+
+    /// Makes it misbehave. `fault` has a `fault` step's keys, as in `{"operation": "pulls/create", "status": 502}`.
+    pub fn add_fault(&self, fault: Value) -> Result<(), Error> {
+        self.running.server().add_fault_from_json(&fault).map(drop).map_err(Error::of)
+    }
+
+    /// Moves its clock forward.
+    pub fn advance_clock(&self, by: Duration) -> Result<(), Error> {
+        self.running.server().advance_clock(by).map(drop).map_err(Error::of)
+    }
+
+    /// Blocks until webhooks are answered, no request is in flight and nothing has happened for half a second,
+    /// and fails after a minute. This is a heuristic: a bot that thinks for longer looks finished.
+    pub fn settle(&self) -> Result<(), Error> {
+        let server = self.running.server().clone();
+        let settled = async move { server.settle_for(QUIET, SETTLE_TIMEOUT).await };
+        self.running.wait_for(settled).map_err(Error::of)
+    }
+
+    /// Returns to the world that it started with, at the real time and with no faults. Its users' tokens stay valid.
     pub fn reset(&self) -> Result<(), Error> {
         self.running.server().reset().map_err(Error::of)
     }

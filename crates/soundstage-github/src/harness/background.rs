@@ -7,6 +7,7 @@ use std::thread::{self, JoinHandle};
 use soundstage_core::audit::Source;
 use soundstage_core::variables::given_name;
 use soundstage_world::Seed;
+use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
 use super::environment::{Variables, variable};
@@ -25,6 +26,7 @@ pub struct Listeners {
 /// A running server. Dropping it closes its sockets and waits for its threads.
 pub struct Background {
     server: Server,
+    runtime: Handle,
     address: SocketAddr,
     needs_proxy: bool,
     /// Holds the files that clients read.
@@ -49,18 +51,35 @@ impl Background {
             .serve_http(listeners.http)
             .and_then(|()| listeners.https.map_or(Ok(()), |https| server.serve_https(https)));
         drop(entered);
+        let handle = runtime.handle().clone();
         // A runtime cannot be dropped inside another, so a thread owns it.
         let (stop, stopped) = oneshot::channel::<()>();
         let thread = thread::Builder::new().spawn(move || drop(runtime.block_on(stopped)))?;
         let running = Some((stop, thread));
-        let background =
-            Self { server, address, needs_proxy, clients: folder.join("clients"), running };
+        let background = Self {
+            server,
+            runtime: handle,
+            address,
+            needs_proxy,
+            clients: folder.join("clients"),
+            running,
+        };
         Ok(serving.map(|()| background)?)
     }
 
     /// The handle on its state.
     pub fn server(&self) -> &Server {
         &self.server
+    }
+
+    /// Runs `work` on the server's threads, and blocks this one, which may belong to another runtime.
+    pub(crate) fn wait_for(
+        &self,
+        work: impl Future<Output = Result<(), Error>> + Send + 'static,
+    ) -> Result<(), Error> {
+        let (sender, outcome) = std::sync::mpsc::channel();
+        self.runtime.spawn(async move { sender.send(work.await).is_ok() });
+        outcome.recv().map_err(|_| Error::Stopped)?
     }
 
     /// Where the plain-HTTP API and the proxy are.

@@ -2,6 +2,8 @@
 
 use std::io;
 
+use soundstage_core::duration::Period;
+
 /// A failure of the harness's own request. An HTTP error is a response, not one of these.
 #[derive(Debug, thiserror::Error)]
 pub enum Error {
@@ -32,6 +34,9 @@ pub enum Error {
     /// The server stopped while a delivery waited.
     #[error("the local GitHub has stopped")]
     Stopped,
+    /// Requests or deliveries went on for longer than the caller would wait.
+    #[error("GitHub did not settle within {0}")]
+    Unsettled(Period),
     /// A file could not be written.
     #[error(transparent)]
     Io(#[from] io::Error),

@@ -31,7 +31,7 @@ fn start_allowing(rule: &str) -> GitHub {
     });
     GitHub::start_with(
         json!({}),
-        Options { allow: vec![rule.to_owned()], dial: Some(dial), key_folder: None },
+        Options { allow: vec![rule.to_owned()], dial: Some(dial), ..Options::default() },
     )
 }
 

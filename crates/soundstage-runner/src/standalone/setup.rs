@@ -98,7 +98,8 @@ impl Prepared {
 }
 
 impl Started {
-    /// Writes the audit trail, says what was called and is lacking, and stops. Returns whether the trail was written.
+    /// Writes the audit trail, says what was called and is lacking and which faults never fired, and stops.
+    /// Returns whether the trail was written.
     pub(super) fn finish(self) -> bool {
         let server = self.github.server();
         let say = |what: &str, names: Vec<String>| {
@@ -112,6 +113,8 @@ impl Started {
         };
         say("called, but not implemented by the local GitHub", server.gaps());
         say("hosts that the proxy refused for want of --allow", server.refused_hosts());
+        let unfired = server.faults().into_iter().filter(|added| added["fired"] == 0);
+        say("faults that never fired", unfired.map(|added| added["fault"].to_string()).collect());
         let failure = self.audit.as_ref().and_then(|file| server.write_audit(file).err());
         say("cannot write the audit trail", failure.iter().map(ToString::to_string).collect());
         failure.is_none()

@@ -166,6 +166,16 @@ fn the_control_api_takes_only_its_own_token() {
 }
 
 #[test]
+fn exec_lists_the_faults_that_never_fired() {
+    let script = r#"
+        fault() { curl -sf -H "Authorization: Bearer $SOUNDSTAGE_CONTROL_TOKEN" -d "$1" "$SOUNDSTAGE_CONTROL_URL/faults"; }
+        fault '{"operation": "pulls/merge", "status": 405}' && fault '{"status": 502}' && ! gh api user --silent"#;
+    let said = exec(&project(), &["--control-token"], script).exits(0).stderr;
+    let (_, unfired) = said.split_once("faults that never fired: ").unwrap();
+    assert!(unfired.contains("pulls/merge") && !unfired.contains("502"), "{said}");
+}
+
+#[test]
 fn serve_runs_until_a_signal_and_can_be_reset() {
     let project = project();
     let mut server = project

@@ -1,5 +1,6 @@
 mod calls;
 mod clock;
+mod control;
 mod git;
 mod lags;
 mod stage;

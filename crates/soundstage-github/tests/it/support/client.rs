@@ -37,6 +37,11 @@ impl Client {
         client
     }
 
+    /// A client of another server.
+    pub(crate) fn at(&self, address: SocketAddr) -> Client {
+        Client { address, ..self.clone() }
+    }
+
     pub(crate) fn get(&self, path: &str) -> Reply {
         self.send("GET", path, "")
     }
