@@ -135,7 +135,9 @@ impl World {
     ) -> Result<()> {
         let issue = &self[id];
         let allowed = issue.repo == repo
-            || self.can(actor, issue.repo, Need::write(Role::Triage, Permission::Issues));
+            || self
+                .authorize(actor, issue.repo, Need::write(Role::Triage, Permission::Issues))
+                .is_ok();
         if allowed && issue.is_open() {
             self.close_issue(actor, id, None, Some(closer))
         } else {

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use crate::{Actor, Git, Level, Permission, RefUpdate, RepoId, Result, Sha, World};
+use crate::{Actor, EntryKind, Git, Level, Permission, RefUpdate, RepoId, Result, Sha, World};
 
 const FOLDER: &str = ".github/workflows";
 
@@ -52,7 +52,7 @@ fn changed_workflow(git: &Git, tip: Sha) -> Result<Option<String>> {
 }
 
 fn workflow_files(git: &Git, commit: Sha) -> Result<Files> {
-    let folder = git.entry(commit, FOLDER)?.filter(|it| it.kind == crate::EntryKind::Folder);
+    let folder = git.entry(commit, FOLDER)?.filter(|it| it.kind == EntryKind::Folder);
     let entries = folder.map(|folder| git.descendants(&folder, usize::MAX)).transpose()?;
     let files = entries.into_iter().flatten().filter(|entry| entry.kind.is_blob());
     Ok(files.map(|entry| (entry.path, entry.sha)).collect())

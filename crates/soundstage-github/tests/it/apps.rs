@@ -1,7 +1,11 @@
 //! What an installation token may do, at every door.
 
+use std::time::Duration;
+
 use serde_json::{Value, json};
+use soundstage_core::audit::Source;
 use soundstage_github::LocalGitHub;
+use soundstage_world::{Seed, TokenScope, World};
 
 use crate::support::{GitHub, column};
 
@@ -185,6 +189,25 @@ fn an_apps_variables_survive_a_reset() {
     assert!(before.1.starts_with("-----BEGIN RSA PRIVATE KEY-----"));
     github.reset().unwrap();
     assert_eq!(read(), before);
+}
+
+#[test]
+fn a_reset_leaves_a_token_the_time_that_it_had() {
+    let folder = tempfile::tempdir().unwrap();
+    let seed: Seed = serde_json::from_value(json!({"apps": {"cody": {}}})).unwrap();
+    let mut world = World::open(&seed, folder.path()).unwrap();
+    let app = world.app("cody").unwrap().clone();
+    let actor = world.jwt_token(app.id, Source::Step).actor();
+    let mut mint_and_wait = |minutes: u64| {
+        let id = world.mint_token(&actor, app.installation, TokenScope::default()).unwrap();
+        world.advance_clock(Duration::from_secs(minutes * 60)).unwrap();
+        world[id].value.clone()
+    };
+    let (expired, young) = (mint_and_wait(60), mint_and_wait(30));
+    world.reset().unwrap();
+    assert!(world.authenticate(&expired).is_err() && world.authenticate(&young).is_ok());
+    world.advance_clock(Duration::from_secs(30 * 60)).unwrap();
+    assert!(world.authenticate(&young).is_err());
 }
 
 #[test]

@@ -7,7 +7,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use soundstage_github::harness::{Operation, served_operations};
 
-use crate::support::{GitHub, openapi};
+use crate::support::{GitHub, Reply, openapi};
 
 const HOSTILE: &[&str] = &[
     "../../../../escape",
@@ -68,7 +68,7 @@ impl Target {
             "pulls": [{"title": "t", "head": "a", "author": "bob"}],
         });
         let apps = json!({"ci": {"permissions": {"checks": "write"}}});
-        let github = GitHub::start(
+        let github = GitHub::with_apps(
             json!({"users": ["octocat", "bob"], "repos": {"acme/app": repo}, "apps": apps, "rate_limit": false}),
         );
         let mut target = Self { github, sound: BTreeMap::new() };
@@ -85,6 +85,7 @@ impl Target {
             (&["tag"], json!("v1")),
             (&["team_slug"], json!("crew")),
             (&["issue_number"], json!(1)),
+            (&["installation_id"], json!(target.github.app_variable("ci", "INSTALLATION_ID"))),
             (&["pull_number"], json!(3)),
             (&["sha", "commit_sha", "commit_id", "head_sha", "tree_sha", "object"], sha.clone()),
             (&["assignees", "reviewers", "users"], json!(["octocat"])),
@@ -109,6 +110,10 @@ impl Target {
 
     /// In process, as there are tens of thousands of these.
     fn call(&self, method: &str, path: &str, body: Option<&Value>) -> (u16, Value) {
+        if path.starts_with("/app/") {
+            let reply = self.send(method, path, body.map(Value::to_string).unwrap_or_default());
+            return (reply.status, reply.json);
+        }
         let login = if path.contains("/check-") && method != "GET" { "ci" } else { "octocat" };
         let answer = self
             .github
@@ -116,6 +121,14 @@ impl Target {
             .block_on(self.github.server.call(login, method.parse().unwrap(), path, body))
             .unwrap();
         (answer.status().as_u16(), serde_json::from_slice(answer.body()).unwrap_or_default())
+    }
+
+    /// Over HTTP, with a JWT where the path needs one.
+    fn send(&self, method: &str, path: &str, body: String) -> Reply {
+        let github = &self.github;
+        let credential =
+            if path.starts_with("/app/") { github.jwt("ci") } else { github.token("octocat") };
+        github.bearer(&credential).send(method, path, body)
     }
 
     /// The operation's path, with sound values but for one parameter.
@@ -215,7 +228,7 @@ fn assault(target: &Target, operation: &Operation, faults: &mut Vec<String>) {
         }
     }
     if !members.is_empty() {
-        let status = target.github.send(operation.method, &path, "{\"a\":").status;
+        let status = target.send(operation.method, &path, "{\"a\":".into()).status;
         faults.extend(
             (status != 400).then(|| format!("{}: {status} for malformed JSON", operation.id)),
         );

@@ -4,8 +4,8 @@ use jiff::Timestamp;
 
 use crate::{
     AccountId, Actor, CommentId, Edit, Error, EventId, IssueEvent, IssueId, IssueTypeId,
-    IssueUpdate, LabelId, Lock, MilestoneId, Need, Permission, Pin, PullId, Relation, RepoId,
-    Result, Role, World, names,
+    IssueUpdate, LabelId, Level, Lock, MilestoneId, Need, Permission, Pin, PullId, Relation,
+    RepoId, Result, Role, World, names,
 };
 
 /// An issue, or the part of a pull request that is like one.
@@ -164,13 +164,20 @@ impl World {
         self.authorize(
             actor,
             issue.repo,
-            self.issue_need(actor, issue.kind(), Need::read(issue.kind().permission())),
+            self.issue_need(actor, issue.kind(), Role::Read, Level::Read),
         )
         .map(|_| issue)
     }
 
     /// What a pull request shares with issues, such as comments and labels, either permission grants.
-    pub(crate) fn issue_need(&self, actor: &Actor, kind: IssueKind, need: Need) -> Need {
+    pub(crate) fn issue_need(
+        &self,
+        actor: &Actor,
+        kind: IssueKind,
+        role: Role,
+        level: Level,
+    ) -> Need {
+        let need = Need { role, permission: kind.permission(), level };
         match kind {
             IssueKind::Issue => need,
             IssueKind::Pull => self.issues_or_pulls(actor, need),
@@ -231,8 +238,8 @@ impl World {
     ) -> Result<&Issue> {
         actor.signed_in()?;
         let issue = self.issue(actor, repo, number)?;
-        let need = Need::write(role, issue.kind().permission());
-        self.authorize(actor, repo, self.issue_need(actor, issue.kind(), need)).map(|_| issue)
+        self.authorize(actor, repo, self.issue_need(actor, issue.kind(), role, Level::Write))
+            .map(|_| issue)
     }
 
     /// Gives the next number to a new issue or pull request.

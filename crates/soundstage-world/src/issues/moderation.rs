@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    AccountId, Actor, Comment, CommentId, Error, Issue, IssueEvent, IssueId, Need, Reactable, Repo,
-    Result, Role, World,
+    AccountId, Actor, Comment, CommentId, Error, Issue, IssueEvent, IssueId, Level, Reactable,
+    Repo, Result, Role, World,
 };
 
 const MAX_PINS: usize = 3;
@@ -100,11 +100,7 @@ impl World {
             && !self.can(
                 actor,
                 issue.repo,
-                self.issue_need(
-                    actor,
-                    issue.kind(),
-                    Need::write(Role::Write, issue.kind().permission()),
-                ),
+                self.issue_need(actor, issue.kind(), Role::Write, Level::Write),
             )
         {
             return Err(Error::Forbidden(

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use crate::{
     AccountId, Actor, Error, FieldCode, IssueEvent, IssueId, IssueKind, IssueTemplate, IssueTypeId,
-    IssueUpdate, LabelFields, MilestoneId, Need, RepoId, Result, Role, World,
+    IssueUpdate, LabelFields, Level, MilestoneId, RepoId, Result, Role, World,
 };
 
 const MAX_ASSIGNEES: usize = 10;
@@ -85,11 +85,7 @@ impl World {
         kind: IssueKind,
         update: &IssueUpdate,
     ) -> Result<Triage> {
-        if !self.can(
-            actor,
-            repo,
-            self.issue_need(actor, kind, Need::write(Role::Triage, kind.permission())),
-        ) {
+        if !self.can(actor, repo, self.issue_need(actor, kind, Role::Triage, Level::Write)) {
             return Ok(Triage::default());
         }
         check_labels(update.labels.as_deref().unwrap_or_default())?;

@@ -2,7 +2,8 @@
 
 use super::pull::invalid;
 use crate::{
-    Actor, Error, IssueEvent, IssueUpdate, Pull, PullEnd, PullId, RepoId, Result, State, World,
+    Actor, Error, IssueEvent, IssueUpdate, Need, Permission, Pull, PullEnd, PullId, RepoId, Result,
+    Role, State, World,
 };
 
 /// The fields of a pull request to change.
@@ -31,11 +32,7 @@ impl World {
     ) -> Result<PullId> {
         let PullUpdate { title, body, state, base, maintainer_can_modify } = update;
         let shared = IssueUpdate { title, body, state, ..IssueUpdate::default() };
-        self.authorize(
-            actor,
-            repo,
-            crate::Need::write(crate::Role::Read, crate::Permission::PullRequests),
-        )?;
+        self.authorize(actor, repo, Need::write(Role::Read, Permission::PullRequests))?;
         self.check_issue_update(actor, repo, number, &shared)?;
         let pull = self.pull(actor, repo, number)?;
         let id = pull.id;

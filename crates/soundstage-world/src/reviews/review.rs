@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    AccountId, Actor, Edit, Error, IssueEvent, NewThread, Pull, PullId, Result, ReviewCommentId,
-    ReviewId, Role, Sha, TeamId, World, names,
+    AccountId, Actor, Edit, Error, IssueEvent, Need, NewThread, Permission, Pull, PullId, Result,
+    ReviewCommentId, ReviewId, Role, Sha, TeamId, World, names,
 };
 
 /// One person's review of a pull request.
@@ -271,7 +271,7 @@ impl World {
 
     pub(super) fn pull_to_change(&self, actor: &Actor, id: PullId, role: Role) -> Result<&Pull> {
         let pull = self.find(id)?;
-        let need = crate::Need::write(role, crate::Permission::PullRequests);
+        let need = Need::write(role, Permission::PullRequests);
         self.authorize(actor, pull.base.repo, need).map(|_| pull)
     }
 

@@ -31,6 +31,10 @@ static DESCRIPTION: LazyLock<Value> = LazyLock::new(|| {
         description.pointer_mut(&format!("/components/schemas/{member}")).unwrap()["nullable"] =
             true.into();
     }
+    // An installation's account is a user or an enterprise, where this copy demands both at once.
+    let account =
+        &mut description["components"]["schemas"]["installation"]["properties"]["account"];
+    *account = json!({"anyOf": account["allOf"]});
     description
 });
 
