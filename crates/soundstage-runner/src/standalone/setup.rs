@@ -88,7 +88,7 @@ impl Prepared {
     ) -> Result<Started, Vec<Problem>> {
         let http = TcpListener::bind((Ipv4Addr::LOCALHOST, port))
             .map_err(cannot(format!("listen on port {port}")))?;
-        let options = Options { allow: self.allow, dial, key_folder: None };
+        let options = Options { allow: self.allow, dial, ..Options::default() };
         let github =
             Background::start(&self.seed, self.scratch.path(), options, Listeners { http, https })
                 .map_err(cannot("start the local GitHub"))?;

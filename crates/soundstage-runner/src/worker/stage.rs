@@ -89,7 +89,7 @@ impl Stage {
         let github = Server::open(
             &seed,
             &folders.root.join("github"),
-            Options { allow, dial, key_folder: Some(job.keys.clone()) },
+            Options { allow, dial, key_folder: Some(job.keys.clone()), ..Options::default() },
         )
         .map_err(|error| {
             Failure::setup(format!("cannot seed the local GitHub: {error}")).at(&case.github.at)
