@@ -18,3 +18,4 @@ mod rest;
 mod rules;
 mod support;
 mod web;
+mod webhooks;

@@ -40,7 +40,10 @@ fn only_allowed_hosts_are_reached() {
     let github = start_allowing("*.allowed.test");
     let client = github.anonymous().with("proxy-authorization", "Basic eDp5");
     let seen = client.get("http://a.allowed.test/x?y").text();
-    assert_eq!(seen, "a.allowed.test:80 GET /x?y HTTP/1.1\r\nuser-agent: soundstage-tests\r\nhost: a.allowed.test\r\n\r\n");
+    assert_eq!(
+        seen,
+        "a.allowed.test:80 GET /x?y HTTP/1.1\r\nuser-agent: soundstage-tests\r\nhost: a.allowed.test\r\n\r\n"
+    );
 
     client.get("http://other.test/").fails(403, "network.allow");
     client.send("CONNECT", "other.test:443", "").fails(403, "network.allow");

@@ -4,6 +4,7 @@ use soundstage_world::{
     AutoMergeEnd, HookEvent, IssueEvent, Pull, ReviewCommentId, ReviewId, ReviewThreadId, Reviewer,
 };
 
+use super::change::editable;
 use super::issues::body_changes;
 use super::{Change, Notice};
 use crate::json::{Json, object};
@@ -60,7 +61,11 @@ impl<'a> Change<'a> {
     ) -> Notice<'a> {
         let (view, review) = (self.view, &self.view.world[id]);
         self.notice(HookEvent::PullRequestReview, action, move || {
-            let review = view.review_in_state(review, &review.state.name().to_lowercase());
+            let mut review = editable(view.review_in_state(review, &review.state.name().to_lowercase()));
+            // Where REST has an empty text, a webhook has null.
+            if review["body"] == "" {
+                review["body"].take();
+            }
             Ok(object! { ..body_changes(before), "review": review, "pull_request": view.pull(pull)? })
         })
     }

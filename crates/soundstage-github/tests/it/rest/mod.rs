@@ -77,4 +77,5 @@ pub(crate) const COVERED: &[&[&str]] = &[
     teams::COVERED,
     user_keys::COVERED,
     vaults::COVERED,
+    crate::webhooks::COVERED,
 ];

@@ -7,6 +7,7 @@ mod github;
 mod guarded;
 pub(crate) mod openapi;
 mod shell;
+pub(crate) mod webhook_schema;
 
 pub(crate) use claims::covers;
 pub(crate) use client::{Client, Reply, column};

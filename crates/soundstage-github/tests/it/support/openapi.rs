@@ -70,7 +70,7 @@ pub(super) fn check(operation: &Operation, accept: &str, reply: &Reply) {
     let validator = VALIDATORS
         .lock()
         .entry(schema.to_string())
-        .or_insert_with(|| Arc::new(compile(schema)))
+        .or_insert_with(|| Arc::new(compile(&DESCRIPTION, schema)))
         .clone();
     let faults: Vec<_> = validator
         .iter_errors(&reply.json)
@@ -117,9 +117,9 @@ fn follow(value: &Value) -> &Value {
     value["$ref"].as_str().map_or(value, |target| DESCRIPTION.pointer(&target[1..]).unwrap())
 }
 
-fn compile(mut schema: Value) -> Validator {
+pub(super) fn compile(description: &Value, mut schema: Value) -> Validator {
     let mut needed = Map::new();
-    translate(&mut schema, &mut needed);
+    translate(description, &mut schema, &mut needed);
     jsonschema::draft4::options()
         .should_validate_formats(true)
         // GitHub sends an empty string for a URL that was cleared, and leaves templates in some.
@@ -132,15 +132,15 @@ fn compile(mut schema: Value) -> Validator {
 }
 
 /// Rewrites OpenAPI 3.0 as JSON Schema, and gathers in `needed` the schemas that it refers to.
-fn translate(schema: &mut Value, needed: &mut Map<String, Value>) {
+fn translate(description: &Value, schema: &mut Value, needed: &mut Map<String, Value>) {
     let Some(keywords) = schema.as_object_mut() else { return };
     if let Some(target) = keywords.get_mut("$ref") {
         let name = target.as_str().unwrap().rsplit('/').next().unwrap().to_owned();
         *target = format!("#/definitions/{name}").into();
         if !needed.contains_key(&name) {
             needed.insert(name.clone(), Value::Null);
-            let mut definition = DESCRIPTION["components"]["schemas"][&name].clone();
-            translate(&mut definition, needed);
+            let mut definition = description["components"]["schemas"][&name].clone();
+            translate(description, &mut definition, needed);
             needed.insert(name, definition);
         }
     }
@@ -151,12 +151,12 @@ fn translate(schema: &mut Value, needed: &mut Map<String, Value>) {
     for (keyword, value) in keywords.iter_mut() {
         match (keyword.as_str(), value) {
             ("properties", Value::Object(members)) => {
-                members.values_mut().for_each(|each| translate(each, needed))
+                members.values_mut().for_each(|each| translate(description, each, needed))
             }
             ("allOf" | "anyOf", Value::Array(parts)) => {
-                parts.iter_mut().for_each(|each| translate(each, needed))
+                parts.iter_mut().for_each(|each| translate(description, each, needed))
             }
-            ("items" | "additionalProperties", inner) => translate(inner, needed),
+            ("items" | "additionalProperties", inner) => translate(description, inner, needed),
             _ => {}
         }
     }

@@ -1,0 +1,15 @@
+//! Webhooks, as a receiver on loopback gets them.
+
+mod audience;
+mod checks;
+mod delivery;
+mod edges;
+mod issues;
+mod pulls;
+mod receiver;
+mod refs;
+mod repos;
+mod routes;
+mod stage;
+
+pub(crate) use routes::COVERED;
