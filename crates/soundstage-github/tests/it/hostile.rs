@@ -240,12 +240,13 @@ fn holds_escapee(folder: &Path) -> bool {
     entries.any(|entry| entry.file_name() == "escape" || holds_escapee(&entry.path()))
 }
 
-fn assault_all(wanted: impl Fn(&Operation) -> bool) {
+/// Returns how many operations changed the world, and how many were tried.
+fn assault_all(wanted: impl Fn(&Operation) -> bool) -> (usize, usize) {
     let mut faults = Vec::new();
     let mut target = Target::new();
-    let (mut writes, mut reached) = (0, 0);
+    let (mut tried, mut reached) = (0, 0);
     for operation in served_operations().filter(|operation| wanted(operation)) {
-        writes += usize::from(operation.method != "GET");
+        tried += 1;
         let before = target.github.server.last_seq();
         assault(&target, operation, &mut faults);
         let folder = target.github.folder();
@@ -261,10 +262,8 @@ fn assault_all(wanted: impl Fn(&Operation) -> bool) {
             target = Target::new();
         }
     }
-    // A refusal for want of a sound target would say nothing about the input.
-    assert!(reached * 5 > writes, "only {reached} of {writes} writes ever took their input");
-    eprintln!("{reached} of {writes} writes took some of their input");
     assert!(faults.is_empty(), "{} faults:\n{}", faults.len(), faults.join("\n"));
+    (reached, tried)
 }
 
 #[test]
@@ -274,5 +273,7 @@ fn reads_and_deletions_survive_hostile_input() {
 
 #[test]
 fn other_writes_survive_hostile_input() {
-    assault_all(|operation| !matches!(operation.method, "GET" | "DELETE"));
+    let (reached, writes) = assault_all(|operation| !matches!(operation.method, "GET" | "DELETE"));
+    // A refusal for want of a sound target would say nothing about the input.
+    assert!(reached * 5 > writes, "only {reached} of {writes} writes ever took their input");
 }

@@ -33,6 +33,8 @@ pub(super) struct Review {
 struct Calm {
     /// The last call before it.
     seq: u64,
+    /// The last delivery before it.
+    delivery_seq: u64,
     /// Each service's port, and the connections to it by then.
     connections: Vec<(u16, BTreeSet<String>)>,
 }
@@ -59,7 +61,11 @@ impl Review {
             as_text(variables.get(&given_name(&service.name, "PORT"))?).parse().ok()
         });
         let connections = ports.map(|port| (port, peers_of(port))).collect();
-        self.calm = Some(Calm { seq: github.last_seq(), connections });
+        self.calm = Some(Calm {
+            seq: github.last_seq(),
+            delivery_seq: github.last_delivery_seq(),
+            connections,
+        });
     }
 
     /// Ends the calm if a step that is about to run can give a service work without GitHub's knowing.
@@ -153,8 +159,15 @@ impl Review {
         let calm = self.calm.as_ref()?;
         let calls = github.audit(calm.seq);
         let is_services = |call: &&AuditEntry| call.source == Source::Service;
+        let new_connections: usize = calm
+            .connections
+            .iter()
+            .map(|(port, known)| peers_of(*port).difference(known).count())
+            .sum();
+        // A webhook takes a connection too, and one that the late call itself set off is no cause of it.
         let has_cause = calls.iter().any(|call| call.write && !is_services(&call))
-            || calm.connections.iter().any(|(port, known)| !peers_of(*port).is_subset(known));
+            || new_connections as u64
+                > github.last_delivery_seq().saturating_sub(calm.delivery_seq);
         let late = calls.iter().find(is_services);
         if has_cause || late.is_some() {
             self.disturb();

@@ -183,9 +183,8 @@ impl Signature {
 fn dearmor(text: &str) -> Option<Vec<u8>> {
     let (inside, _) = text.split_once(BEGIN)?.1.split_once(END)?;
     // Headers hold a colon, and the checksum's line starts with `=`.
-    let lines = inside.lines().map(str::trim);
-    let data =
-        lines.filter(|line| !line.contains(':') && !(line.starts_with('=') && line.len() == 5));
+    let is_framing = |line: &str| line.contains(':') || (line.starts_with('=') && line.len() == 5);
+    let data = inside.lines().map(str::trim).filter(|line| !is_framing(line));
     BASE64_STANDARD.decode(data.collect::<String>()).ok()
 }
 

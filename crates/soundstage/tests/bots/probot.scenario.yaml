@@ -11,7 +11,7 @@ github:
       webhook: http://127.0.0.1:${BOT_PORT}/api/github/webhooks
 services:
   bot:
-    run: node "$SCENARIO_DIR/../../../../.tools/npm/node_modules/.bin/probot" run "$SCENARIO_DIR/probot.cjs" ${BY_URL:+--base-url "$GITHUB_API_URL"}
+    run: node "$SCENARIO_DIR/../../../../.tools/npm/node_modules/.bin/probot" run "$SCENARIO_DIR/probot.cjs" ${BY_URL:+--base-url="$GITHUB_API_URL"}
     env:
       APP_ID: ${TRIAGE_APP_ID}
       PRIVATE_KEY_PATH: ${TRIAGE_PRIVATE_KEY_PATH}
