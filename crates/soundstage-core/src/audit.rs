@@ -104,6 +104,8 @@ pub struct TokenUse {
     pub id: u64,
     /// The App's bot.
     pub actor: String,
+    /// Whether the App minted it. The other kind is what a step with `as` gets.
+    pub minted: bool,
     /// The repositories that it was limited to; none if it was good for all.
     pub repositories: Option<Vec<String>>,
     /// `read` or `write`, by permission.

@@ -106,7 +106,10 @@ impl Fault {
         } else {
             fields.call_effect()?
         };
-        let times = fields.get::<NonZeroU32>("times")?.map_or(1, NonZeroU32::get);
+        let times = fields
+            .get::<NonZeroU32>("times")
+            .map_err(|problem| problem.hint("it is a whole number, at least 1"))?
+            .map_or(1, NonZeroU32::get);
         Ok(Self { operation: fields.get("operation")?, actor: fields.get("actor")?, times, effect })
     }
 }

@@ -9,7 +9,7 @@ type Levels = BTreeMap<String, String>;
 /// A row for all the tokens that one App minted with the same grant. There are no lines if there are no tokens.
 pub(crate) fn table<'a>(tokens: impl Iterator<Item = &'a TokenUse>) -> Vec<String> {
     let mut kinds: BTreeMap<(&str, &Levels), (usize, Levels, Levels)> = BTreeMap::new();
-    for token in tokens {
+    for token in tokens.filter(|token| token.minted) {
         let (count, used, denied) = kinds.entry((&token.actor, &token.granted)).or_default();
         *count += 1;
         raise(used, &token.used);

@@ -57,6 +57,7 @@ impl World {
             Some(TokenUse {
                 id: token.id.0,
                 actor: self[token.account].login.clone(),
+                minted: token.expires_at.is_some(),
                 repositories: chosen.map(|ids| ids.iter().map(|id| self.full_name(*id)).collect()),
                 granted: token.facts().permissions,
                 used: spelled(&needs.used),

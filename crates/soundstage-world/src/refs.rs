@@ -48,6 +48,9 @@ pub enum RefRefusal {
     /// Git or GitHub does not allow the name.
     #[error("{0} is not a valid ref name.")]
     BadName(String),
+    /// A branch or a tag would look like a full ref.
+    #[error("Sorry, branch or tag names starting with 'refs/' are not allowed.")]
+    NestedRefs,
     /// The ref is under `refs/pull/`, which only GitHub writes.
     #[error("refs/pull/* is read-only.")]
     Hidden,
@@ -278,6 +281,9 @@ fn check_updates(repo: &Repo, updates: &[RefUpdate]) -> Vec<Result<(), RefRefusa
 fn check_update(repo: &Repo, update: &RefUpdate) -> Result<(), RefRefusal> {
     if !update.branch().map_or_else(|| names::is_ref(&update.name), names::is_branch) {
         return Err(RefRefusal::BadName(update.name.clone()));
+    }
+    if ["refs/heads/refs/", "refs/tags/refs/"].iter().any(|start| update.name.starts_with(start)) {
+        return Err(RefRefusal::NestedRefs);
     }
     if update.name.starts_with("refs/pull/") {
         return Err(RefRefusal::Hidden);

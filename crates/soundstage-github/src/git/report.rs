@@ -113,9 +113,10 @@ impl<'a> Report<'a> {
 fn reason(name: &str, refusal: &RefRefusal) -> String {
     match refusal {
         RefRefusal::BadName(_) => "funny refname".to_owned(),
-        RefRefusal::Denied | RefRefusal::GistFolder | RefRefusal::Workflow(_) => {
-            refusal.to_string()
-        }
+        RefRefusal::Denied
+        | RefRefusal::GistFolder
+        | RefRefusal::NestedRefs
+        | RefRefusal::Workflow(_) => refusal.to_string(),
         RefRefusal::Hidden => "deny updating a hidden ref".to_owned(),
         RefRefusal::Stale { .. } => format!("cannot lock ref '{name}': {refusal}"),
         RefRefusal::Clash(other) => {

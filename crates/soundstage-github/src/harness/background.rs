@@ -98,7 +98,11 @@ impl Background {
         let users: Vec<String> =
             self.server.0.world.lock().seed().users().into_iter().map(Into::into).collect();
         for user in users {
-            variables.push((given_name(&user, "TOKEN"), self.server.token(&user, Source::Step)?));
+            let name = given_name(&user, "TOKEN");
+            // A user called `gh` or `github` must not take the actor's place.
+            if variables.iter().all(|(set, _)| *set != name) {
+                variables.push((name, self.server.token(&user, Source::Step)?));
+            }
         }
         variables.extend(self.server.app_env()?);
         guest::shield(&self.clients, &mut variables)?;

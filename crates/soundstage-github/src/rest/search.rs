@@ -29,8 +29,7 @@ fn issues(world: &mut World, call: &Call) -> Answer {
     let advanced = call.query.get("advanced_search") == Some("true");
     let syntax = if advanced { Syntax::Advanced } else { Syntax::Classic };
     let found = world.search_issues(call.actor, Search { syntax, ..search(call) })?;
-    let head = object! { "search_type": "lexical" };
-    results_with(head, call, &found, |issue| Ok(call.view(world).issue(issue)))
+    results_with(Some("lexical"), call, &found, |issue| Ok(call.view(world).issue(issue)))
 }
 
 fn repos(world: &mut World, call: &Call) -> Answer {
@@ -121,11 +120,12 @@ fn search<'a>(call: &'a Call) -> Search<'a> {
 }
 
 fn results<T>(call: &Call, found: &[T], render: impl Fn(&T) -> Result<Json>) -> Answer {
-    results_with(Json::object(), call, found, render)
+    results_with(None, call, found, render)
 }
 
+/// The search's type comes last, because Octokit's paginator takes the first member that it does not know for the list.
 fn results_with<T>(
-    head: Json,
+    search_type: Option<&str>,
     call: &Call,
     found: &[T],
     render: impl Fn(&T) -> Result<Json>,
@@ -137,10 +137,11 @@ fn results_with<T>(
     let page = call.page(found.iter().take(SEARCH_LIMIT));
     // GitHub gives every result the same score.
     let items = page.items.iter().map(|item| Ok(object! { ..render(item)?, "score": 1.0 }));
-    Ok(page.reply(object! {
-        ..head,
+    let mut json = object! {
         "total_count": found.len(),
         "incomplete_results": false,
         "items": Json::array(items.collect::<Result<Vec<_>>>()?),
-    }))
+    };
+    json.insert_some("search_type", search_type);
+    Ok(page.reply(json))
 }

@@ -1,6 +1,6 @@
 //! `soundstage serve`: a local GitHub that runs until it is told to stop.
 
-use std::fs;
+use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
 
@@ -19,6 +19,10 @@ pub fn serve(setup: Standalone, port: u16, env_file: Option<&Path>) -> Result<u8
             Problem::new(format!("{} is in the way, and no server left it there", file.display()));
         return Err(vec![problem.hint("move it, or name another file with --env-file")]);
     }
+    if let Some(file) = env_file.filter(|file| is_held(file)) {
+        let problem = Problem::new(format!("another server is using {}", file.display()));
+        return Err(vec![problem.hint("stop it, or name another file with --env-file")]);
+    }
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()
@@ -32,9 +36,9 @@ pub fn serve(setup: Standalone, port: u16, env_file: Option<&Path>) -> Result<u8
         format!("export {name}='{}'\n", value.replace('\'', r"'\''"))
     };
     let exports: String = started.env.iter().chain(&control).map(export).collect();
-    if let Some(file) = env_file {
-        write_whole(file, &exports).map_err(cannot(format!("write {}", file.display())))?;
-    }
+    let write =
+        |file| write_whole(file, &exports).map_err(cannot(format!("write {}", file.display())));
+    let _held = env_file.map(write).transpose()?;
     // The address comes last, so whoever has read it has everything.
     let shown = if env_file.is_none() { exports.as_str() } else { "" };
     drop(writeln!(io::stdout(), "{shown}# Listening on {}", started.github.url()));
@@ -55,10 +59,18 @@ fn may_replace(file: &Path) -> bool {
         .map_or(true, |found| found.is_file() && fs::read_to_string(file).is_ok_and(is_ours))
 }
 
+fn is_held(file: &Path) -> bool {
+    File::open(file).is_ok_and(|file| matches!(file.try_lock(), Err(TryLockError::WouldBlock)))
+}
+
 /// Readers wait for the file to appear, so it appears whole. It holds tokens, so only its owner may read it.
-fn write_whole(file: &Path, text: &str) -> io::Result<()> {
+/// It stays locked for as long as the result is kept.
+fn write_whole(file: &Path, text: &str) -> io::Result<File> {
     let file = std::path::absolute(file)?;
-    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))?;
+    let mut draft = tempfile::NamedTempFile::new_in(file.parent().unwrap_or(&file))
+        .map_err(|error| error.kind())?;
+    // A file system without locks only loses the guard against a second server.
+    drop(draft.as_file().try_lock());
     draft.write_all(text.as_bytes())?;
-    draft.persist(file).map(drop).map_err(Into::into)
+    draft.persist(file).map_err(Into::into)
 }

@@ -52,10 +52,12 @@ impl Standalone {
         let seed = self.world.as_deref().map(read_world).transpose()?.unwrap_or_default();
         let actor = self.actor.unwrap_or_else(|| seed.default_user().to_owned());
         if !seed.users().iter().any(|login| login.eq_ignore_ascii_case(&actor)) {
-            return Err(vec![
-                Problem::new(format!("the world has no user `{actor}`"))
-                    .hint(suggest(&actor, seed.users())),
-            ]);
+            let hint = if seed.apps.contains_key(&actor) {
+                "an App signs in by itself, with the id and the key in its variables".to_owned()
+            } else {
+                suggest(&actor, seed.users())
+            };
+            return Err(vec![Problem::new(format!("the world has no user `{actor}`")).hint(hint)]);
         }
         if let Some(host) =
             self.allow.iter().find(|host| host.is_empty() || host.contains(['/', ' ', ',']))

@@ -12,6 +12,7 @@ use soundstage_scenario::{Action, Assignments, Mode, Phase, Step};
 use super::entry::{doing, report};
 use super::label::{phase_name, step_name};
 use super::retry::persist;
+use super::review::refused_calls;
 use super::scope::Scope;
 use super::stage::{Stage, cannot};
 use crate::protocol::Report;
@@ -124,6 +125,9 @@ impl<'a> Player<'a> {
         // What the review finds is the likelier cause of whatever else went wrong.
         if let Some(cause) = self.stage.review.news(&self.stage.github, &self.stage.services) {
             outcome = Err(cause);
+        }
+        if let Err(failure) = &mut outcome {
+            failure.message.push_str(&refused_calls(&self.stage.github).unwrap_or_default());
         }
         if let (Err(failure), Some(hosts @ [_, ..])) =
             (&mut outcome, self.stage.github.refused_hosts().get(refused..))

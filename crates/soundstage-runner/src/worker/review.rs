@@ -8,6 +8,7 @@ use soundstage_core::audit::{AuditEntry, Source};
 use soundstage_core::delivery::Delivery;
 use soundstage_core::failure::Failure;
 use soundstage_core::position::Position;
+use soundstage_core::text::counted;
 use soundstage_core::variables::{Variables, as_text, given_name};
 use soundstage_github::harness::Server;
 use soundstage_process::peers_of;
@@ -186,4 +187,15 @@ impl Review {
         let (_, at) = self.faults.iter().find(|(number, _)| unfired.contains(number))?;
         Some(Failure::setup("this fault never fired: no call matched it").at(at))
     }
+}
+
+/// A note on the calls that GitHub refused a service for its credentials, which a bot often keeps to itself.
+pub(super) fn refused_calls(github: &Server) -> Option<String> {
+    let mut calls = github.audit(0);
+    calls.retain(|call| {
+        call.source == Source::Service && call.fault.is_none() && matches!(call.status, 401 | 403)
+    });
+    let AuditEntry { method, path, status, .. } = calls.last()?;
+    let count = counted(calls.len(), "call");
+    Some(format!(" (GitHub refused {count} of a service, last {method} {path} with {status})"))
 }

@@ -7,16 +7,24 @@ use soundstage_core::problem::{Problem, suggest};
 use soundstage_core::template::{JsonTemplate, Template};
 
 use super::checker::{Checker, find};
+use super::record::unknown_event;
 use super::scope::{Scope, Time};
 use super::stage::Stage;
 use crate::step::Deliver;
 
 impl Checker<'_> {
     pub(super) fn deliver(&mut self, deliver: &Deliver, stage: &Stage, scope: &Scope) {
-        self.texts([&deliver.app, &deliver.event], scope);
+        self.text(&deliver.app, scope);
+        self.event(Some(&deliver.event), scope);
         self.member(&deliver.app, scope, stage.names.apps.as_deref(), "App", "github.apps");
         self.json(&deliver.payload, scope, Time::World);
         self.setting(deliver.signed.as_ref(), scope, Some("`signed` is true or false"));
+    }
+
+    pub(super) fn event(&mut self, name: Option<&Spanned<Template>>, scope: &Scope) {
+        let Some(name) = name else { return };
+        let problem = self.text(name, scope).and_then(|text| unknown_event(&text));
+        self.problems.extend(problem.map(|problem| problem.at(&name.at)));
     }
 
     pub(super) fn service_name(&mut self, name: &Spanned<Template>, stage: &Stage, scope: &Scope) {

@@ -4,7 +4,7 @@ mod cases;
 mod checker;
 mod control;
 mod files;
-mod operations;
+mod record;
 mod scope;
 mod stage;
 mod steps;

@@ -68,7 +68,7 @@ impl<'a, 'c> Walk<'a, 'c> {
             if let Some(Show::Jq(program)) = &step.show {
                 self.checker.jq(program, &scope);
             }
-            self.captures(&step.capture, &mut scope, is_audit(step));
+            self.captures(&step.capture, &mut scope, Some(&step.action));
         }
         declare_captures(step, outer);
     }
@@ -145,12 +145,12 @@ impl<'a, 'c> Walk<'a, 'c> {
             }
             Action::File(file) => self.file(file, scope),
             Action::Deliver(deliver) => self.checker.deliver(deliver, self.stage, scope),
-            Action::Redeliver { event } => self.checker.texts(event, scope),
+            Action::Redeliver { event } => self.checker.event(event.as_ref(), scope),
             Action::Service { name, .. } => self.checker.service_name(name, self.stage, scope),
             Action::Clock(by) => drop(self.checker.setting(
                 Some(by),
                 scope,
-                Some("the clock only moves forward: +30s, +1h or +7d"),
+                Some("the clock only moves forward, by up to 365d at a time: +30s, +1h or +7d"),
             )),
             Action::Fault(fault) => self.checker.fault(fault, self.stage, scope),
             Action::Audit { .. }
@@ -248,7 +248,7 @@ impl<'a, 'c> Walk<'a, 'c> {
                     }
                 }
             }
-            self.captures(&item.capture, &mut scope, false);
+            self.captures(&item.capture, &mut scope, None);
         }
     }
 
@@ -278,9 +278,7 @@ impl<'a, 'c> Walk<'a, 'c> {
                 }
                 Matcher::Jq(program) => {
                     self.checker.jq(program, scope);
-                    if is_audit(step) {
-                        self.checker.operations(program);
-                    }
+                    self.checker.record_names(&step.action, program, &self.stage.names);
                 }
             }
         }
@@ -296,13 +294,13 @@ impl<'a, 'c> Walk<'a, 'c> {
         }
     }
 
-    fn captures(&mut self, captures: &[Capture], scope: &mut Scope, is_audit: bool) {
+    fn captures(&mut self, captures: &[Capture], scope: &mut Scope, action: Option<&Action>) {
         for capture in captures {
             let at: &Position = match &capture.by {
                 Extractor::Jq(program) => {
                     self.checker.jq(program, scope);
-                    if is_audit {
-                        self.checker.operations(program);
+                    if let Some(action) = action {
+                        self.checker.record_names(action, program, &self.stage.names);
                     }
                     &program.at
                 }
@@ -317,10 +315,6 @@ impl<'a, 'c> Walk<'a, 'c> {
             scope.set(&capture.name, Time::World, None);
         }
     }
-}
-
-fn is_audit(step: &Step) -> bool {
-    matches!(step.action, Action::Audit { .. })
 }
 
 /// Adds what a step captures, or the steps of a phase do, to the scope around it.

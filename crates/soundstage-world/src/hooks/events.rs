@@ -93,3 +93,9 @@ impl HookEvent {
         Self::ALL.iter().copied().find(|event| event.name() == name)
     }
 }
+
+/// The name of every webhook that GitHub has, sent here or not.
+pub fn webhook_names() -> impl Iterator<Item = &'static str> {
+    let sent = HookEvent::ALL.iter().map(|event| event.name());
+    sent.chain(["installation", "ping"]).chain(NEVER_SENT.split(' '))
+}

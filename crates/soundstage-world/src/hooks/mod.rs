@@ -3,6 +3,6 @@
 mod events;
 mod hook;
 
-pub use events::HookEvent;
 pub(crate) use events::NEVER_SENT;
+pub use events::{HookEvent, webhook_names};
 pub use hook::*;

@@ -118,7 +118,15 @@ impl World {
             (_, [only]) => only.message.clone(),
             _ => Vec::from_iter(commits.iter().map(|it| format!("* {}", it.message))).join("\n\n"),
         };
-        Ok((format!("{subject} (#{number})"), body))
+        let author = self[issue.author].email();
+        let others = commits.iter().map(|it| &it.author).filter(|it| it.email != author);
+        let trailers: indexmap::IndexSet<String> = others
+            .map(|it| format!("Co-authored-by: {} <{}>", it.name, it.email))
+            .filter(|trailer| !body.contains(trailer))
+            .collect();
+        let parts = [body, Vec::from_iter(trailers).join("\n")];
+        let parts: Vec<String> = parts.into_iter().filter(|part| !part.is_empty()).collect();
+        Ok((format!("{subject} (#{number})"), parts.join("\n\n")))
     }
 
     /// The subject and body that a request gives, or else the default ones.

@@ -49,6 +49,13 @@ pub enum ReleaseEvent {
     Deleted,
 }
 
+fn refuse_latest(fields: &ReleaseFields) -> Result<()> {
+    if fields.make_latest == Some(MakeLatest::True) {
+        return Err(Error::custom(RESOURCE, None, "Latest release cannot be draft or prerelease."));
+    }
+    Ok(())
+}
+
 impl World {
     /// Creates a release and, unless it is a draft, its missing tag. Generated notes follow any that are given.
     pub fn create_release(
@@ -79,6 +86,9 @@ impl World {
         };
         fields.draft.get_or_insert(false);
         let mut release = self.revise(actor, blank, &fields)?;
+        if release.prerelease && !release.is_draft() {
+            refuse_latest(&fields)?;
+        }
         if generate_notes {
             self.check_release(&release)?;
             let request = NotesRequest {
@@ -107,10 +117,8 @@ impl World {
     ) -> Result<()> {
         let before = self.release_to_change(actor, id)?.clone();
         let mut release = self.revise(actor, before.clone(), fields)?;
-        if fields.make_latest == Some(MakeLatest::True) && release.prerelease && !before.is_draft()
-        {
-            let message = "Latest release cannot be draft or prerelease.";
-            return Err(Error::custom(RESOURCE, None, message));
+        if release.is_draft() || (release.prerelease && !before.is_draft()) {
+            refuse_latest(fields)?;
         }
         self.attach_tag(actor, &mut release)?;
         self.attach_discussion(actor, &mut release)?;
@@ -152,7 +160,10 @@ impl World {
         git.require_commits().map_err(|_| Error::custom(RESOURCE, None, "Repository is empty."))?;
         let commit = match git.target(&tag_ref(tag)) {
             Some(tagged) => git.resolve(&tagged.to_string()),
-            None => git.branch(target).or_else(|| git.resolve(target)),
+            // A tag or a short SHA is no target.
+            None => git
+                .branch(target.trim_start_matches("refs/heads/"))
+                .or_else(|| crate::parse_sha(target).and_then(|_| git.resolve(target))),
         };
         commit.ok_or_else(|| Error::field(RESOURCE, "target_commitish", FieldCode::Invalid))
     }

@@ -42,6 +42,7 @@ fn a_bot_hears_signed_webhooks_and_its_tokens_are_accounted_for() {
             OPEN,
             r#"- {deliveries: all, expect: {jq: 'map([.event, .action, .status]) == [["issues", "opened", 202], ["issue_comment", "created", 202]]'}}"#,
             &comments(1),
+            "- {run: gh api repos/acme/app/readme, as: greeter}",
             "- {redeliver: {event: issues}, id: again, capture: {ID: {jq: .id}}}",
             r#"- {deliveries: {since: again}, expect: {jq: '.[0] | .redelivery and .id == $ID'}}"#,
             r#"- audit: {since: again}
@@ -117,6 +118,13 @@ fn silence_counts_only_if_the_webhook_was_taken() {
         &astray.read("a.scenario.yaml").replace("${BOT_PORT}/webhook", "1/webhook"),
     );
     astray.run(&[]).exits(1).because(&["there was no answer"]);
+}
+
+#[test]
+fn a_failure_tells_of_calls_that_github_refused() {
+    play(&format!("env: {{GREETER_APP_ID: '1'}}, {IDLE}"), &[OPEN, "- settle: true", &comments(1)])
+        .exits(1)
+        .because(&["GitHub refused 2 calls of a service", "with 401"]);
 }
 
 #[test]
@@ -209,6 +217,10 @@ fn a_mistake_in_these_steps_is_found_before_anything_starts() {
         ("- {settle: true, expect: {equals: x}}", "`expect` does not go with `settle`"),
         ("- deliveries: {since: nothing}", "no earlier step"),
         ("- deliver: {app: greter, event: issues, payload: {}}", "did you mean `greeter`?"),
+        ("- deliver: {app: greeter, event: isues, payload: {}}", "did you mean `issues`?"),
+        ("- redeliver: {event: issues.opened}", "did you mean `issues`?"),
+        (r#"- {deliveries: all, expect: {jq: 'all(.event != "issue")'}}"#, "no event `issue`"),
+        (r#"- {audit: all, expect: {jq: 'all(.actor != "greeter")'}}"#, "acts as `greeter[bot]`"),
         ("- api: GET https://example.com/", "cannot reach this URL"),
     ] {
         let ran = play(IDLE, &[step]).exits(2);

@@ -127,6 +127,14 @@ fn exec_passes_a_signal_on_and_leaves_no_process() {
 }
 
 #[test]
+fn a_user_called_gh_does_not_take_the_actors_token() {
+    let project = project();
+    project.write("gh.yaml", "users: [gh, ann]");
+    let args = ["exec", "--world", "gh.yaml", "--as", "ann", "gh", "api", "user", "-q", ".login"];
+    assert_eq!(project.finish(&mut project.command(&args)).exits(0).stdout, "ann\n");
+}
+
+#[test]
 fn bad_input_starts_nothing() {
     let project = project();
     project.write("bad.yaml", "repos:\n  ann/app: {privat: true}");
@@ -190,6 +198,9 @@ fn serve_runs_until_a_signal_and_can_be_reset() {
         TcpStream::connect(address.replace("127.0.0.1", "127.0.0.2")).is_err(),
         "it listens on other addresses"
     );
+    let second =
+        project.finish(&mut project.command(&["serve", "--env-file", "it's.env"])).exits(2);
+    assert!(second.stderr.contains("another server is using"), "{}", second.stderr);
 
     let script = r#". ./*.env
         control() { curl -sf -H "Authorization: Bearer $SOUNDSTAGE_CONTROL_TOKEN" "$SOUNDSTAGE_CONTROL_URL/$@"; }

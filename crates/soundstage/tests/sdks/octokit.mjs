@@ -11,6 +11,7 @@ const { issues, git, repos, pulls } = octokit.rest;
 const repo = { owner: "acme", repo: "app" };
 
 assert.equal((await octokit.paginate(issues.listForRepo, repo)).length, 70);
+assert.equal((await octokit.paginate("GET /search/issues", { q: "repo:acme/app is:issue" })).length, 70);
 const { data: issue } = await issues.create({ ...repo, title: "Add a greeting", labels: ["wish"] });
 const { data: main } = await git.getRef({ ...repo, ref: "heads/main" });
 await git.createRef({ ...repo, ref: "refs/heads/add/greeting", sha: main.object.sha });

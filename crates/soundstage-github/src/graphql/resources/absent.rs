@@ -24,6 +24,7 @@ pub(super) fn register(r: &mut Registry) {
 
     // Merge queues.
     r.uniform(PULL, &["isInMergeQueue", "isMergeQueueEnabled"], no);
+    r.uniform(PULL, &["mergeQueue", "mergeQueueEntry"], null);
 }
 
 fn null(f: &Field) -> Resolved {

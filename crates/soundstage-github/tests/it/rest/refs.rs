@@ -55,6 +55,7 @@ fn refs_move_forward_unless_forced() {
     };
     create("refs/heads/new").is(201);
     create("refs/heads/new").fails(422, "Reference already exists");
+    create("refs/heads/refs/heads/new").fails(422, "starting with 'refs/' are not allowed");
     for name in ["new", "refs/heads/../../config", "refs/heads/a b", "refs/heads/\0"] {
         create(name).is(422);
     }

@@ -182,3 +182,18 @@ fn a_release_takes_friendly_reactions_and_has_no_attestation() {
     assert_eq!(github.get(&reactions).ok(), json!([]));
     github.get("/repos/acme/app/attestations/sha256:00").is(404);
 }
+
+#[test]
+fn a_target_is_a_branch_or_a_full_sha_and_the_latest_is_a_full_release() {
+    let github = start(false);
+    let tip = github.get("/repos/acme/app/commits/main").ok();
+    let sha = tip["sha"].as_str().unwrap();
+    github.post(RELEASES, json!({"tag_name": "v1", "target_commitish": sha})).is(201);
+    for target in [&sha[..7], "v1", "main~0"] {
+        github.post(RELEASES, json!({"tag_name": "v2", "target_commitish": target})).is(422);
+    }
+    let prerelease = json!({"tag_name": "v2", "prerelease": true, "make_latest": "true"});
+    github.post(RELEASES, prerelease).is(422);
+    let draft = github.post(RELEASES, json!({"tag_name": "v2", "draft": true})).ok();
+    github.patch(url(&draft), json!({"make_latest": "true"})).is(422);
+}

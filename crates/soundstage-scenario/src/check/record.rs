@@ -1,12 +1,16 @@
-//! Checks operation ids. A misspelt one matches no call, so `length == 0` would pass whatever happened.
+//! Checks the names of operations, actors and events. A misspelt one matches nothing in the record, so `length == 0`
+//! would pass whatever happened.
 
 use jaq_core::load::Lexer;
 use jaq_core::load::lex::{StrPart, Tok, Token};
 use soundstage_core::jq::Jq;
 use soundstage_core::position::Spanned;
 use soundstage_core::problem::{Problem, nearest};
+use soundstage_world::webhook_names;
 
 use super::checker::{Checker, find};
+use super::world::Names;
+use crate::step::Action;
 
 /// The audit trail's names for git's own calls.
 const GIT: [&str; 2] = ["git/push", "git/fetch"];
@@ -25,23 +29,55 @@ impl Checker<'_> {
         Some(Problem::new(format!("GitHub has no operation `{id}`")).hint(hint))
     }
 
-    /// Checks the ids that a program over the audit trail compares with `.operation`.
-    pub(super) fn operations(&mut self, program: &Spanned<Jq>) {
-        if !self.is_new(("operations", &program.at)) {
+    /// Checks the names that a program over the audit trail or the deliveries compares their fields with.
+    pub(super) fn record_names(&mut self, action: &Action, program: &Spanned<Jq>, names: &Names) {
+        let is_audit = matches!(action, Action::Audit { .. });
+        if !(is_audit || matches!(action, Action::Deliveries { .. }))
+            || !self.is_new(("record", &program.at))
+        {
             return;
         }
-        for id in compared(&Lexer::new(program.value.0.as_str()).lex().unwrap_or_default()) {
-            if let Some(problem) = self.unknown_operation(id) {
-                self.note(problem.at(&find(self.source.text, &program.at, id)));
+        let tokens = Lexer::new(program.value.0.as_str()).lex().unwrap_or_default();
+        let fields: &[&str] = if is_audit { &[".operation", ".actor"] } else { &[".event"] };
+        for field in fields {
+            for name in compared(&tokens, field) {
+                let problem = match *field {
+                    ".operation" => self.unknown_operation(name),
+                    ".actor" => app_for_bot(name, names),
+                    _ => unknown_event(name),
+                };
+                let at = find(self.source.text, &program.at, name);
+                self.problems.extend(problem.map(|problem| problem.at(&at)));
             }
         }
     }
 }
 
+/// The problem of a webhook that GitHub does not have. It has no position yet.
+pub(super) fn unknown_event(name: &str) -> Option<Problem> {
+    if webhook_names().any(|known| known == name) {
+        return None;
+    }
+    let hint = match nearest(name.split('.').next().unwrap_or(name), webhook_names()) {
+        Some(near) => format!("did you mean `{near}`?"),
+        None => {
+            "use the name that GitHub sends in X-GitHub-Event, such as issue_comment".to_owned()
+        }
+    };
+    Some(Problem::new(format!("GitHub has no event `{}`", name.escape_debug())).hint(hint))
+}
+
+fn app_for_bot(name: &str, names: &Names) -> Option<Problem> {
+    names.apps.iter().flatten().any(|app| app.value == name).then(|| {
+        Problem::new(format!("no call has the actor `{name}`"))
+            .hint(format!("the App acts as `{name}[bot]`"))
+    })
+}
+
 type Tokens<'a> = [Token<&'a str>];
 
-/// The strings that are compared with `.operation` by `==`, `!=` or `IN`.
-fn compared<'a>(tokens: &Tokens<'a>) -> Vec<&'a str> {
+/// The strings that are compared with `field` by `==`, `!=` or `IN`.
+fn compared<'a>(tokens: &Tokens<'a>, field: &str) -> Vec<&'a str> {
     let text =
         |index: Option<usize>| index.and_then(|index| tokens.get(index)).map_or("", Token::as_str);
     let mut ids = Vec::new();
@@ -49,22 +85,22 @@ fn compared<'a>(tokens: &Tokens<'a>) -> Vec<&'a str> {
         let (before, after) =
             (|count| text(index.checked_sub(count)), |count| text(Some(index + count)));
         if let Tok::Block(inner) = &token.1 {
-            ids.extend(compared(inner));
-            if before(1) == "IN" && before(2) == "|" && ends_in_operation(&tokens[..index - 2]) {
+            ids.extend(compared(inner, field));
+            if before(1) == "IN" && before(2) == "|" && ends_in(&tokens[..index - 2], field) {
                 ids.extend(listed(inner));
             } else if before(1) == "IN"
                 && let Some(cut) = inner.iter().position(|token| token.0 == ";")
-                && ends_in_operation(&inner[..cut])
+                && ends_in(&inner[..cut], field)
             {
                 ids.extend(listed(&inner[cut + 1..]));
             }
         } else if let Some(id) = literal(token) {
             let is_right = matches!(before(1), "==" | "!=")
                 && after(1) != "+"
-                && ends_in_operation(&tokens[..index - 1]);
+                && ends_in(&tokens[..index - 1], field);
             let is_left = matches!(after(1), "==" | "!=") && before(1) != "+" && {
                 let rest = &tokens[index + 2..];
-                ends_in_operation(&rest[..rest.iter().take_while(|token| is_path(token)).count()])
+                ends_in(&rest[..rest.iter().take_while(|token| is_path(token)).count()], field)
             };
             if is_right || is_left {
                 ids.push(id);
@@ -78,10 +114,11 @@ fn is_path(token: &Token<&str>) -> bool {
     token.0.starts_with(['.', '[', '$'])
 }
 
-/// Whether the tokens end in an entry's own `.operation`, not in a field of that name in its `.body`.
-fn ends_in_operation(tokens: &Tokens<'_>) -> bool {
+/// Whether the tokens end in an entry's own `field`, not in one of that name in its `.body` or `.payload`.
+fn ends_in(tokens: &Tokens<'_>, field: &str) -> bool {
     let mut path = tokens.iter().rev().take_while(|token| is_path(token));
-    path.next().is_some_and(|last| last.0 == ".operation") && path.all(|token| token.0 != ".body")
+    path.next().is_some_and(|last| last.0 == field)
+        && path.all(|token| !matches!(token.0, ".body" | ".payload"))
 }
 
 /// The items of `"a", "b")` that are whole strings.
@@ -112,7 +149,11 @@ mod tests {
             (r#".operation == "a/" + $B or .operation == "a/\($B)""#, &[]),
             (r#".body.operation == "a" or (.actor | IN("b")) # .operation == "c""#, &[]),
         ] {
-            assert_eq!(compared(&Lexer::new(program).lex().unwrap()), ids, "{program}");
+            assert_eq!(
+                compared(&Lexer::new(program).lex().unwrap(), ".operation"),
+                ids,
+                "{program}"
+            );
         }
     }
 }
