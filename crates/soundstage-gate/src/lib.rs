@@ -2,6 +2,7 @@
 //!
 //!     change -> two checkouts -> runs of the test command -> reports -> verdict -> output
 
+mod formats;
 mod outcome;
 mod results;
 mod runners;

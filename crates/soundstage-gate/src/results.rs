@@ -38,6 +38,13 @@ pub(crate) struct Trouble {
     pub(crate) red: Red,
 }
 
+impl Trouble {
+    /// One that belongs to no file.
+    pub(crate) fn of_run(kind: RedKind, message: impl Into<String>) -> Self {
+        Self { file: None, red: Red::new(kind, message) }
+    }
+}
+
 /// A failure, and what sort it is.
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub struct Red {
@@ -47,6 +54,12 @@ pub struct Red {
     pub message: String,
     /// The stack trace or the rest of the runner's text.
     pub detail: String,
+}
+
+impl Red {
+    pub(crate) fn new(kind: RedKind, message: impl Into<String>) -> Self {
+        Self { kind, message: message.into(), detail: String::new() }
+    }
 }
 
 /// Why a test is red.

@@ -1,0 +1,14 @@
+//! The formats in which test runners report.
+
+mod any;
+mod autotest;
+pub(crate) mod go_json;
+mod go_output;
+pub(crate) mod origin;
+pub(crate) mod scorecard;
+pub(crate) mod tap;
+mod tap_notes;
+pub(crate) mod thrown;
+
+pub(crate) use self::any::{read_file, read_text};
+pub(crate) use self::origin::Origin;
