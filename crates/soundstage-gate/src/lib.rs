@@ -6,7 +6,9 @@ mod formats;
 mod outcome;
 mod results;
 mod runners;
+mod rust_items;
 mod settings;
+mod splice;
 
 pub use crate::outcome::{
     ChangedFile, Comparison, Finding, Outcome, Progress, Role, Seen, Taken, Verdict,

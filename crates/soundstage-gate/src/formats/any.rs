@@ -8,7 +8,7 @@ use soundstage_core::problem::Problem;
 use soundstage_core::text::decode;
 
 use super::origin::Origin;
-use super::{autotest, go_json, scorecard, tap};
+use super::{autotest, go_json, junit, scorecard, tap};
 use crate::results::Report;
 
 const KNOWN: &str = "the gate reads JUnit XML, TAP, `go test -json`, vscode-autotest's results.json and scorecard.json";
@@ -27,6 +27,9 @@ pub(crate) fn read_file(
     let start = text.trim_start();
     if start.is_empty() {
         return Err(Problem::new(format!("{shown} is empty")).hint(KNOWN));
+    }
+    if start.starts_with('<') {
+        return Ok((junit::read(start, origin), "JUnit"));
     }
     let json = start.starts_with('{').then(|| serde_json::from_str::<Value>(start));
     let has = |key| matches!(&json, Some(Ok(value)) if value.get(key).is_some());
