@@ -80,7 +80,12 @@ fn the_diff_follows_the_head_and_ignores_the_base() {
 fn each_method_merges_and_closes_the_named_issues() {
     for (method, parents, author, message) in [
         (MergeMethod::Merge, 2, "octocat", "Merge pull request #2 from acme/feature\n\nAdd a"),
-        (MergeMethod::Squash, 1, "hubot", "Write a (#2)\n\nBecause."),
+        (
+            MergeMethod::Squash,
+            1,
+            "hubot",
+            "Write a (#2)\n\nBecause.\n\nCo-authored-by: octocat <1000001+octocat@users.noreply.github.com>",
+        ),
         (MergeMethod::Rebase, 1, "octocat", "Write a\n\nBecause."),
     ] {
         let mut stage = stage();

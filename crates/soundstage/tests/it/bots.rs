@@ -52,7 +52,7 @@ fn a_bot_hears_signed_webhooks_and_its_tokens_are_accounted_for() {
     );
     for mode in modes() {
         let ran = project.run(&["--isolation", mode]).exits(0);
-        let token = &ran.attempt()["tokens"][0];
+        let token = &ran.attempt()["tokens"][1];
         assert_eq!(
             json!([
                 token["granted"]["contents"],
