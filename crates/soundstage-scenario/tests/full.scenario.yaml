@@ -20,6 +20,7 @@ github:
       labels: bug
       issues: [{title: 007, body: '${TITLE}', times: '${COPIES}'}]
     acme/bare:
+  apps: {cody: {webhook: 'http://127.0.0.1:${MY_BOT_PORT}/'}}
   tolerate: [repos/list-tags]
 workspace: acme/app
 services:
@@ -27,9 +28,10 @@ services:
     run: serve --port "${MY_BOT_PORT:?}"
     env: {GH_TOKEN: '${MALLORY_TOKEN}'}
     ready: {http: 'http://127.0.0.1:${MY_BOT_PORT}/'}
+    idle: {http: 'http://127.0.0.1:${MY_BOT_PORT}/idle'}
     version: serve --version
   db: {run: db, port: 5432, ready: {tcp: '${DB_PORT}'}}
-  queue: {run: queue, ready: {log: ^listening}}
+  queue: {run: queue, ready: {log: ^listening}, quiet: 1s}
 agent: {driver: '${AGENT}', model: small, args: [--quiet]}
 timeout: 2m
 steps:
@@ -59,6 +61,19 @@ steps:
         within: 1s
         expect: {status: 2xx, contains: a, lacks: b, matches: c}
         capture: {ISSUE: {jq: .number}}
+  - fault: {operation: issues/create, actor: cody, status: 502, times: 2, delay: 1s, after_write: true}
+  - fault: {drop: true}
+  - fault: {rate_limit: secondary, retry_after: 2s}
+  - fault: {lazy_mergeability: true}
+  - fault: {search_lag: 1m}
+  - clock: +1h
+  - deliver: {app: cody, event: issues, payload: {action: opened}, signed: false}
+  - stop: db
+  - start: db
+  - restart: db
+  - redeliver: last
+  - settle: true
+  - {deliveries: all, show: length}
 invariants:
   - file: notes/${ISSUE}
     ref: main

@@ -259,7 +259,7 @@ fn merge_messages_follow_the_settings() {
         (
             "squash",
             json!({"squash_merge_commit_title": "PR_TITLE", "squash_merge_commit_message": "PR_BODY"}),
-            "Add a (#1)\n\nWhy",
+            "Add a (#1)\n\nWhy\n\nCo-authored-by: octocat <1000001+octocat@users.noreply.github.com>",
         ),
     ] {
         let github = GitHub::guarded(json!({}));

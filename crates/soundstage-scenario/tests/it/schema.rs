@@ -30,7 +30,7 @@ fn it_accepts_what_the_reader_accepts_and_refuses_wrong_shapes() {
         "name: No steps",
         "steps: [{rn: ls}]",
         "steps: [{run: ls, api: GET /}]",
-        "steps: [{settle: true}]",
+        "steps: [{settle: [true]}]",
         "steps: [{run: ls, only: remote}]",
         "steps: [{phase: a, steps: [{run: [ls]}]}]",
         "github: {repos: {a/b: {privat: true}}}\nsteps: [{run: ls}]",

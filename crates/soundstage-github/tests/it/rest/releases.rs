@@ -194,6 +194,6 @@ fn a_target_is_a_branch_or_a_full_sha_and_the_latest_is_a_full_release() {
     }
     let prerelease = json!({"tag_name": "v2", "prerelease": true, "make_latest": "true"});
     github.post(RELEASES, prerelease).is(422);
-    let draft = github.post(RELEASES, json!({"tag_name": "v2", "draft": true})).ok();
+    let draft = github.post(RELEASES, json!({"tag_name": "v2", "draft": true})).is(201);
     github.patch(url(&draft), json!({"make_latest": "true"})).is(422);
 }
