@@ -17,7 +17,7 @@ static IMPORT: LazyLock<Regex> = LazyLock::new(|| {
 static SYMBOL: LazyLock<Regex> = LazyLock::new(|| {
     pattern(
         "is not (a function|a constructor|defined)|does not provide an export named|Named export .* not found\
-         |does not exist in the provided object|Class extends value undefined",
+         |does not exist in the provided object|Class extends value undefined|received value must be a function",
     )
 });
 
@@ -49,7 +49,10 @@ impl Thrown {
             RedKind::TestError
         } else if self.is_assertion() {
             // `toThrow` and its like catch the error of calling what is not there, and quote it.
-            match SYMBOL.find(&message) {
+            let line = |at: usize| message[..at].rsplit('\n').next().unwrap_or_default();
+            let is_expected =
+                |at| ["Expected", "- "].iter().any(|start| line(at).starts_with(start));
+            match SYMBOL.find_iter(&message).filter(|quoted| !is_expected(quoted.start())).last() {
                 Some(quoted)
                     if thrower(&message[quoted.end()..], origin) != Some(Owner::Product) =>
                 {

@@ -1,8 +1,15 @@
 //! How per-test results are had from each test runner.
 
+mod ending;
+mod go;
+mod js;
+mod launch;
+mod maven;
 mod runner;
+mod scenarios;
 
 pub(crate) use self::runner::{Ended, Invocation, Run, Runner};
 
 /// In the order in which they are tried.
-pub(crate) const ALL: &[&dyn Runner] = &[];
+pub(crate) const ALL: &[&dyn Runner] =
+    &[&scenarios::Scenarios, &go::Go, &maven::Maven, &js::Vitest, &js::Jest, &js::Node];

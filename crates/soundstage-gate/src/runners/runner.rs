@@ -5,6 +5,7 @@ use std::ffi::OsString;
 use std::io;
 use std::path::{Path, PathBuf};
 
+use crate::formats::Origin;
 use crate::results::Report;
 
 pub(crate) trait Runner: Sync {
@@ -41,6 +42,12 @@ pub(crate) struct Run<'a> {
     pub(crate) test_files: &'a BTreeSet<String>,
     /// The variables that the command gets, before those of the [`Invocation`].
     pub(crate) env: &'a BTreeMap<OsString, OsString>,
+}
+
+impl Run<'_> {
+    pub(crate) fn origin(&self) -> Origin<'_> {
+        Origin { root: self.root, test_files: self.test_files }
+    }
 }
 
 #[derive(Debug)]
