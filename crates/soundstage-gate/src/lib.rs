@@ -2,14 +2,24 @@
 //!
 //!     change -> two checkouts -> runs of the test command -> reports -> verdict -> output
 
+mod change;
+mod compare;
 mod formats;
+mod git;
 mod outcome;
+mod overlay;
 mod results;
 mod runners;
 mod rust_items;
+mod scratch;
 mod settings;
+mod sides;
+mod sorting;
 mod splice;
+mod verdict;
 
+pub use crate::change::changed_files;
+pub use crate::compare::{compare, judge};
 pub use crate::outcome::{
     ChangedFile, Comparison, Finding, Outcome, Progress, Role, Seen, Taken, Verdict,
 };

@@ -10,6 +10,13 @@ pub(crate) struct Report {
     pub(crate) troubles: Vec<Trouble>,
 }
 
+impl Report {
+    /// Of a run that left nothing to read.
+    pub(crate) fn troubled(red: Red) -> Self {
+        Self { tests: Vec::new(), troubles: vec![Trouble { file: None, red }] }
+    }
+}
+
 #[derive(Debug, Clone, PartialEq, Eq)]
 pub(crate) struct TestResult {
     /// The same on both sides and in every run, so it holds no absolute path, time or position.

@@ -1,0 +1,171 @@
+//! A whole comparison, from two revisions to a verdict.
+
+use std::collections::BTreeSet;
+use std::num::NonZeroUsize;
+use std::path::{Path, PathBuf};
+use std::sync::atomic::Ordering;
+
+use soundstage_core::problem::Problem;
+
+use crate::change::Change;
+use crate::formats;
+use crate::git::{Oid, Repository};
+use crate::outcome::{Comparison, Outcome, Progress, Verdict};
+use crate::results::{Red, RedKind, Report, Status, TestResult};
+use crate::scratch::{Scratch, cannot_write, remove};
+use crate::settings::{Accept, Settings};
+use crate::sides::{Bench, Ran, Side, Source};
+use crate::sorting::Sorter;
+use crate::verdict::{Evidence, Scope, decide};
+
+const EXIT_CODE: &str = "exit code";
+
+/// Runs the tests on the base, with the change's tests laid over it, and on the head.
+///
+/// The base also runs once as it was, which shows the tests that the change removes, skips or leaves
+/// alone. Setting [`Settings::stop`] ends the comparison with an error.
+pub fn compare(
+    settings: &Settings,
+    progress: &mut dyn FnMut(Progress<'_>),
+) -> Result<Comparison, Problem> {
+    Source::check(settings)?;
+    let scratch = Scratch::new()?;
+    let repository = Repository::open(&settings.folder, &scratch.join("store"))?;
+    let sorter = Sorter::new(settings, &repository.prefix)?;
+    let span = repository.span(&settings.base, settings.head.as_deref())?;
+    let Change { files, overlay, overlaid } = Change::sort(&repository, &span, &sorter)?;
+    progress(Progress::Sorted(&files));
+    let comparison = |command, runner: &str, outcome| Comparison {
+        base: span.base.0.clone(),
+        head: settings.head.as_ref().map(|_| span.head.0.clone()),
+        command,
+        runner: runner.to_owned(),
+        files: files.clone(),
+        outcome,
+    };
+    if files.is_empty() {
+        let reason = format!(
+            "Nothing ran, because the head does not differ from `{}`. Give `--base` a revision from before the fix.",
+            settings.base
+        );
+        let outcome = Outcome { verdict: Verdict::Inconclusive, reason, tests: Vec::new() };
+        return Ok(comparison(settings.command.clone(), "none", outcome));
+    }
+
+    // Both checkouts are named like the user's, since tools take a project's name from its folder.
+    let name = repository.root.file_name().unwrap_or("checkout".as_ref());
+    let (base_home, head_home) = (scratch.join("1"), scratch.join("2"));
+    let root = |home: &Path| home.join("w").join(name);
+    let (base_root, head_root) = (root(&base_home), root(&head_home));
+    let check_out = |commit: &Oid, root: &PathBuf| match settings.stop.load(Ordering::Relaxed) {
+        true => Err(Problem::new("the gate was interrupted")),
+        false => repository.check_out(commit, root),
+    };
+    progress(Progress::Doing("checking out both sides"));
+    check_out(&span.head, &head_root)?;
+    let (source, command) = Source::choose(settings, &head_root.join(&repository.prefix))?;
+    check_out(&overlaid, &base_root)?;
+
+    let test_files: BTreeSet<String> = overlay.files.keys().cloned().collect();
+    let bench = Bench {
+        settings,
+        repository: &repository,
+        changed: &files,
+        test_files: &test_files,
+        source,
+        command: &command,
+    };
+    // One side after the other, each right after its set-up: both may install into one environment.
+    let base_side =
+        Side { name: "base", root: &base_root, home: &base_home, repeat: settings.repeat };
+    let base = bench.run(&base_side, progress)?;
+    let head = bench
+        .run(&Side { name: "head", root: &head_root, home: &head_home, ..base_side }, progress)?;
+    let format = head.iter().chain(&base).find_map(|ran| match ran {
+        Ran::Report(_, format) => *format,
+        Ran::ExitCode(..) => None,
+    });
+    let by_exit_code = format.is_none() && matches!(source, Source::Output);
+    let reports = |runs: Vec<Ran>| -> Vec<Report> {
+        runs.into_iter().map(|ran| report(ran, by_exit_code)).collect()
+    };
+    let (base, head) = (reports(base), reports(head));
+
+    let mut original = None;
+    let scope = if by_exit_code {
+        Scope::ExitCode(&overlay)
+    } else if settings.plan.is_some() {
+        Scope::Plan(&overlay)
+    } else {
+        let has_tests = |runs: &[Report]| runs.iter().any(|run| !run.tests.is_empty());
+        if !overlay.files.is_empty() && has_tests(&head) {
+            // In the base's place, and with its build folder: the product's code is the same.
+            remove(&base_root).map_err(cannot_write(&base_root))?;
+            check_out(&span.base, &base_root)?;
+            let side = Side { name: "original", repeat: NonZeroUsize::MIN, ..base_side };
+            original = reports(bench.run(&side, progress)?).pop();
+        }
+        Scope::Change(&overlay)
+    };
+    let outcome = decide(&Evidence {
+        base: &base,
+        head: &head,
+        original: original.as_ref(),
+        scope,
+        reproductions: &settings.reproductions,
+        accept: settings.accept,
+    });
+    let runner = match source {
+        Source::Runner(runner) => runner.name(),
+        Source::Report(_) => format.unwrap_or("report"),
+        Source::Output => format.unwrap_or(EXIT_CODE),
+    };
+    Ok(comparison(command, runner, outcome))
+}
+
+/// An exit code counts as one test, unless another run shows that the command can do better.
+fn report(ran: Ran, by_exit_code: bool) -> Report {
+    let (code, detail) = match ran {
+        Ran::Report(report, _) => return report,
+        Ran::ExitCode(code, detail) => (code, detail),
+    };
+    let message = format!("the test command exited with {code}");
+    if !by_exit_code {
+        let message = format!("{message} and printed no results");
+        return Report::troubled(Red { kind: RedKind::Crash, message, detail });
+    }
+    let status = match code {
+        0 => Status::Pass,
+        _ => Status::Red(Red { kind: RedKind::Assertion, message, detail }),
+    };
+    let test = TestResult { id: EXIT_CODE.to_owned(), file: None, status };
+    Report { tests: vec![test], troubles: Vec::new() }
+}
+
+/// Gives the verdict on two reports that exist already. There is no diff to tell whose a test is,
+/// so any test can be the proof, and any red on the head is [`Verdict::NotFixed`].
+pub fn judge(base_report: &Path, head_report: &Path, accept: Accept) -> Result<Outcome, Problem> {
+    let (base, head) = ([read(base_report)?], [read(head_report)?]);
+    let scope = Scope::Reports;
+    Ok(decide(&Evidence {
+        base: &base,
+        head: &head,
+        original: None,
+        scope,
+        reproductions: &[],
+        accept,
+    }))
+}
+
+/// A run that died leaves no report or an empty file, which is a finding and not a slip of the user's.
+fn read(path: &Path) -> Result<Report, Problem> {
+    let lack = match std::fs::metadata(path) {
+        Err(error) if error.kind() == std::io::ErrorKind::NotFound => "missing",
+        Ok(metadata) if metadata.is_file() && metadata.len() == 0 => "empty",
+        _ => return Ok(formats::read_file(path, None)?.0),
+    };
+    Ok(Report::troubled(Red::new(
+        RedKind::Crash,
+        format!("the report {} is {lack}", path.display()),
+    )))
+}

@@ -1,0 +1,1 @@
+//! The verdict, case by case and on random reports.
