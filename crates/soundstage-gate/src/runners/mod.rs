@@ -5,11 +5,23 @@ mod go;
 mod js;
 mod launch;
 mod maven;
+mod python;
 mod runner;
+mod rust;
 mod scenarios;
 
 pub(crate) use self::runner::{Ended, Invocation, Run, Runner};
 
 /// In the order in which they are tried.
-pub(crate) const ALL: &[&dyn Runner] =
-    &[&scenarios::Scenarios, &go::Go, &maven::Maven, &js::Vitest, &js::Jest, &js::Node];
+pub(crate) const ALL: &[&dyn Runner] = &[
+    &scenarios::Scenarios,
+    &rust::Nextest,
+    &rust::Cargo,
+    &python::Pytest,
+    &python::Unittest,
+    &go::Go,
+    &maven::Maven,
+    &js::Vitest,
+    &js::Jest,
+    &js::Node,
+];
