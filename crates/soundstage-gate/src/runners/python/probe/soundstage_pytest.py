@@ -4,6 +4,7 @@ import os
 from typing import Any, Dict, Generator, List, Optional, Set
 
 import pytest
+
 from soundstage_events import Events, Json, claim, describe, failure, strays, text
 
 # pytest has exported its types only since version 7, and xdist adds to them.
