@@ -2,7 +2,7 @@
 
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
-use std::path::{Path, PathBuf};
+use std::path::Path;
 use std::sync::atomic::Ordering;
 
 use soundstage_core::problem::Problem;
@@ -12,7 +12,7 @@ use crate::formats;
 use crate::git::{Oid, Repository};
 use crate::outcome::{Comparison, Outcome, Progress, Verdict};
 use crate::results::{Red, RedKind, Report, Status, TestResult};
-use crate::scratch::{Scratch, cannot_write, remove};
+use crate::scratch::Scratch;
 use crate::settings::{Accept, Settings};
 use crate::sides::{Bench, Ran, Side, Source};
 use crate::sorting::Sorter;
@@ -57,7 +57,7 @@ pub fn compare(
     let (base_home, head_home) = (scratch.join("1"), scratch.join("2"));
     let root = |home: &Path| home.join("w").join(name);
     let (base_root, head_root) = (root(&base_home), root(&head_home));
-    let check_out = |commit: &Oid, root: &PathBuf| match settings.stop.load(Ordering::Relaxed) {
+    let check_out = |commit: &Oid, root: &Path| match settings.stop.load(Ordering::Relaxed) {
         true => Err(Problem::new("the gate was interrupted")),
         false => repository.check_out(commit, root),
     };
@@ -91,30 +91,35 @@ pub fn compare(
     };
     let (base, head) = (reports(base), reports(head));
 
+    // In the base's place, and with its build folders: the product's code is the same.
+    let mut run_once = |name, commit: &Oid| {
+        bench.renew(&base_side, || check_out(commit, &base_root))?;
+        bench.run(&Side { name, repeat: NonZeroUsize::MIN, ..base_side }, progress).map(reports)
+    };
     let mut original = None;
     let scope = if by_exit_code {
         Scope::ExitCode(&overlay)
     } else if settings.plan.is_some() {
         Scope::Plan(&overlay)
     } else {
-        let has_tests = |runs: &[Report]| runs.iter().any(|run| !run.tests.is_empty());
-        if !overlay.files.is_empty() && has_tests(&head) {
-            // In the base's place, and with its build folder: the product's code is the same.
-            remove(&base_root).map_err(cannot_write(&base_root))?;
-            check_out(&span.base, &base_root)?;
-            let side = Side { name: "original", repeat: NonZeroUsize::MIN, ..base_side };
-            original = reports(bench.run(&side, progress)?).pop();
+        if !overlay.files.is_empty() && head.iter().any(|run| !run.tests.is_empty()) {
+            original = run_once("original", &span.base)?.pop();
         }
         Scope::Change(&overlay)
     };
-    let outcome = decide(&Evidence {
+    let evidence = Evidence {
         base: &base,
         head: &head,
         original: original.as_ref(),
         scope,
         reproductions: &settings.reproductions,
         accept: settings.accept,
-    });
+    };
+    let mut outcome = decide(&evidence);
+    if evidence.needs_another_run(&outcome) {
+        let base = [base.clone(), run_once("base-again", &overlaid)?].concat();
+        outcome = decide(&Evidence { base: &base, ..evidence });
+    }
     let runner = match source {
         Source::Runner(runner) => runner.name(),
         Source::Report(_) => format.unwrap_or("report"),

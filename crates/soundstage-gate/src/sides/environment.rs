@@ -69,14 +69,19 @@ impl Twins<'_> {
         }
         variables.insert("PWD".into(), folder.into());
         // Set even if the caller has none, since cargo's own configuration may name a shared folder.
-        let inside = folder.ancestors().take_while(|above| above.starts_with(self.root));
-        let workspace = inside.filter(|above| above.join("Cargo.toml").exists()).last();
-        let target = workspace.unwrap_or(folder).join("target");
+        let target = cargo_target(self.root, folder);
         variables.insert("CARGO_TARGET_DIR".into(), target.clone().into());
         variables.insert("CARGO_BUILD_BUILD_DIR".into(), target.into());
         variables.remove(OsStr::new("CARGO_BUILD_TARGET_DIR"));
         variables
     }
+}
+
+/// Where cargo would build by default, and so where scripts look for what it built.
+pub(super) fn cargo_target(root: &Path, folder: &Path) -> PathBuf {
+    let inside = folder.ancestors().take_while(|above| above.starts_with(root));
+    let workspace = inside.filter(|above| above.join("Cargo.toml").exists()).last();
+    workspace.unwrap_or(folder).join("target")
 }
 
 #[cfg(all(test, unix))]

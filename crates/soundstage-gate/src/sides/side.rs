@@ -10,7 +10,7 @@ use std::process::{Command, Stdio};
 use soundstage_core::duration::Period;
 use soundstage_core::problem::Problem;
 
-use super::environment::Twins;
+use super::environment::{Twins, cargo_target};
 use super::files::{Pattern, Stale, keep, tail};
 use super::modules;
 use super::process::{End, Tree};
@@ -20,7 +20,7 @@ use crate::git::Repository;
 use crate::outcome::{ChangedFile, Progress};
 use crate::results::{Red, RedKind, Report, Status, Trouble};
 use crate::runners::{Ended, Invocation, Run};
-use crate::scratch::cannot_write;
+use crate::scratch::{cannot_write, remove};
 use crate::settings::Settings;
 
 /// What all sides of a comparison share.
@@ -76,6 +76,26 @@ struct Session<'a> {
 }
 
 impl Bench<'_> {
+    /// Has `check_out` make the side's checkout anew. Only what cargo built is kept, which saves
+    /// building all dependencies again; cargo sees that every file is newer.
+    pub(crate) fn renew(
+        &self,
+        side: &Side<'_>,
+        check_out: impl FnOnce() -> Result<(), Problem>,
+    ) -> Result<(), Problem> {
+        let target = cargo_target(side.root, &side.root.join(&self.repository.prefix));
+        let aside = side.home.join("target");
+        let is_kept =
+            target.join(".rustc_info.json").exists() && fs::rename(&target, &aside).is_ok();
+        remove(side.root).map_err(cannot_write(side.root))?;
+        check_out()?;
+        if is_kept {
+            // If the checkout has something in that place, cargo builds from the start.
+            let _ = fs::rename(&aside, &target);
+        }
+        Ok(())
+    }
+
     /// Stops at the first run that leaves nothing to read, since more of them would change no verdict.
     pub(crate) fn run(
         &self,

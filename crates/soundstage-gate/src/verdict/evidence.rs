@@ -1,7 +1,7 @@
 //! All that a verdict rests on, and whose each test is.
 
 use super::tally::Row;
-use crate::outcome::Seen;
+use crate::outcome::{Outcome, Role, Seen, Verdict};
 use crate::overlay::{Edit, Overlay, mentions};
 use crate::results::{Red, RedKind, Report};
 use crate::settings::Accept;
@@ -106,7 +106,12 @@ impl Evidence<'_> {
             return if is_own { Owner::Change } else { Owner::Unknown };
         } else if is_positional(row.id) {
             // A test that is put in moves all after it, so the number does not say which one is new.
-            return Owner::Unknown;
+            let is_whole_script = overlay.files.values().any(|file| file.is_in_command);
+            return if is_whole_script && row.original.seen == Seen::Pass {
+                Owner::Change
+            } else {
+                Owner::Unknown
+            };
         } else if is_added {
             return Owner::Change;
         }
@@ -117,6 +122,16 @@ impl Evidence<'_> {
             Some(_) if row.original.seen != row.base.seen => Owner::Neighbour,
             _ => Owner::Base,
         }
+    }
+
+    /// Whether the proof is only by tests that the change is not seen to write. Such a test may be an
+    /// old one that was red by chance, or until something warmed up.
+    pub(crate) fn needs_another_run(&self, outcome: &Outcome) -> bool {
+        let Scope::Change(overlay) = self.scope else { return false };
+        let is_written =
+            |id: &str| self.is_named(id) || overlay.naming(id).any(|file| !file.leaves_alone(id));
+        let mut proofs = outcome.tests.iter().filter(|test| test.role == Role::Proves);
+        outcome.verdict == Verdict::Proven && !proofs.any(|test| is_written(&test.id))
     }
 
     /// Whether a red of this kind on the base can be the proof.

@@ -73,6 +73,11 @@ impl Why {
                 };
                 format!("{place} failed on {sides} with {}{} {mend}", sort(head), quote(head))
             }
+            Self::OnlyExitCode if head.is_some() => format!(
+                "The command fails on the head{} It gave no results for single tests; if it did not get as \
+                 far as those, see its logs. {SETUP}",
+                quote(head)
+            ),
             Self::OnlyExitCode => "The command gave only an exit code, which does not tell a failed test from a \
                 broken run. Have it print TAP, name its report with `--report`, or pass `--accept exit-code`."
                 .to_owned(),

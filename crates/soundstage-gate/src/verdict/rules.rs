@@ -14,6 +14,11 @@ fn is_mishap(red: &Red) -> bool {
 
 impl Evidence<'_> {
     pub(super) fn weigh_test(&self, row: &Row<'_>) -> Why {
+        // Finding the owner searches the overlay's text, which is too slow for each test of a large suite.
+        let is_green = |side: &Tally<'_>| side.results == [Seen::Pass] && side.seen == Seen::Pass;
+        if is_green(&row.base) && is_green(&row.head) && row.original.results.len() <= 1 {
+            return Why::Quiet;
+        }
         let owner = self.owner(row);
         if row.head.seen == Seen::Fail {
             let why = self.red_on_head(row, owner);
@@ -41,7 +46,9 @@ impl Evidence<'_> {
             (Some(why), _) if !self.accept.removed_tests => why,
             (_, Seen::Fail) => Why::OldFailure,
             (_, Seen::Flaky) => {
-                let was_unsteady = row.base.red.is_some() || row.original.red.is_some();
+                let was_unsteady = [&row.base, &row.original]
+                    .iter()
+                    .any(|it| it.red.is_some() && it.is_reported());
                 let may_be_proof = owner == Owner::Neighbour && row.base.seen == Seen::Fail;
                 if was_unsteady && owner != Owner::Change && !may_be_proof {
                     Why::OldFlaky
@@ -86,7 +93,7 @@ impl Evidence<'_> {
             Seen::Fail if head.results.len() > 1 && head.results != base.results => Why::Ambiguous,
             _ if was_red && head.count(Seen::Fail) > original.count(Seen::Fail) => still_red,
             _ if was_red => Why::OldFailure,
-            Seen::Fail if self.knows_original() => still_red,
+            Seen::Fail if self.knows_original() || !base.is_reported() => still_red,
             // The overlay may be what turned it red on both sides, and no run says otherwise.
             Seen::Fail
                 if owner == Owner::Unknown
@@ -106,9 +113,10 @@ impl Evidence<'_> {
             (Seen::Fail, Some(red)) => red,
             _ => return Why::Quiet,
         };
-        let is_even =
-            row.base.results.is_empty() || row.base.results.len() == row.head.results.len();
+        let is_even = !row.base.is_reported() || row.base.results.len() == row.head.results.len();
         match owner {
+            // What kept it from running is a finding of its own.
+            Owner::Base if !row.base.is_reported() => Why::Quiet,
             Owner::Unknown => Why::UnknownOwner,
             Owner::Base => {
                 let alters = self.overlay().is_some_and(Overlay::alters_old_files);
@@ -140,7 +148,7 @@ impl Evidence<'_> {
             (None, Some(_)) if self.base.iter().all(|run| !run.tests.is_empty()) => Why::Broken,
             (_, Some(_)) => Why::HeadTrouble,
             (Some(red), None) => {
-                let is_placed = row.file.is_some() || !red.kind.is_true_red();
+                let is_placed = (is_own && row.file.is_some()) || !red.kind.is_true_red();
                 if row.base.seen == Seen::Fail && self.counts(red.kind) && is_placed {
                     Why::Accepted
                 } else if !is_own && row.original.red.is_some() {

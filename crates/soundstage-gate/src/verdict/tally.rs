@@ -46,6 +46,11 @@ impl<'a> Tally<'a> {
         count(&self.results, seen)
     }
 
+    /// Whether any run names it. If none does, its red is that of a file or a build.
+    pub(super) fn is_reported(&self) -> bool {
+        !self.results.is_empty()
+    }
+
     /// How many of its results are not skips.
     pub(super) fn ran(&self) -> usize {
         self.results.len() - self.count(Seen::Skip)

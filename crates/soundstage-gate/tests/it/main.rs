@@ -1,4 +1,6 @@
 //! The gate, on small repositories and with the real test runners.
 
+mod checkouts;
+mod commands;
 mod support;
 mod verdicts;

@@ -92,6 +92,18 @@ fn an_old_flaky_test_that_goes_from_red_to_green_is_no_proof() {
 }
 
 #[test]
+fn a_test_that_reads_as_it_did_must_be_red_on_the_base_once_more() {
+    let repo = Repo::buggy(&[]);
+    let old = flaky(&repo, 1);
+    repo.write(&[("tests/old.sh", &old)]).commit();
+    repo.write(&[FIX, ("tests/old.sh", &format!("{old}is idle 1 1\n"))]);
+    gate(&Settings { base: "HEAD".to_owned(), ..repo.settings(TAP) }, NotReproduced);
+
+    let repo = Repo::buggy(&[("tests/old.sh", "n2=0\nis sums $(add 0 $n2) $n2\n")]);
+    repo.write(&[FIX, ("tests/old.sh", "n2=2\nis sums $(add 0 $n2) $n2\n")]).gate(TAP, Proven);
+}
+
+#[test]
 fn a_flaky_reproduction_is_inconclusive() {
     let repo = Repo::buggy(&[]);
     repo.write(&[FIX, ("tests/new.sh", &flaky(&repo, 1))]);
