@@ -61,8 +61,8 @@ steps:
         within: 1s
         expect: {status: 2xx, contains: a, lacks: b, matches: c}
         capture: {ISSUE: {jq: .number}}
-  - fault: {operation: issues/create, actor: cody, status: 502, times: 2, delay: 1s, after_write: true}
-  - fault: {drop: true}
+  - fault: {actor: cody, status: 502, times: 2, delay: 1s, lands: true}
+  - fault: {operation: pulls/create, drop: true}
   - fault: {rate_limit: secondary, retry_after: 2s}
   - fault: {lazy_mergeability: true}
   - fault: {search_lag: 1m}

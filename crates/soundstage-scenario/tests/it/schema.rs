@@ -44,7 +44,8 @@ fn it_accepts_what_the_reader_accepts_and_refuses_wrong_shapes() {
 fn each_key_is_described_tested_and_in_the_manual() {
     let schema = schema();
     let full = fs::read_to_string("tests/full.scenario.yaml").unwrap();
-    let manual = fs::read_to_string("../../docs/scenarios.md").unwrap();
+    let pages = ["scenarios.md", "faults.md"].map(|page| format!("../../docs/{page}"));
+    let manual = pages.map(|page| fs::read_to_string(page).unwrap()).concat();
     let words = |text: &str| -> BTreeSet<String> {
         text.split(|character: char| !character.is_alphanumeric() && character != '_')
             .map(str::to_owned)
