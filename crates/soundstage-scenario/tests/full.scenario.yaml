@@ -20,7 +20,7 @@ github:
       labels: bug
       issues: [{title: 007, body: '${TITLE}', times: '${COPIES}'}]
     acme/bare:
-  apps: {cody: {webhook: 'http://127.0.0.1:${MY_BOT_PORT}/'}}
+  apps: {cody: {webhook: 'http://127.0.0.1:3000/'}}
   tolerate: [repos/list-tags]
 workspace: acme/app
 services:
