@@ -12,6 +12,9 @@ mod scenarios;
 
 pub(crate) use self::runner::{Ended, Invocation, Run, Runner};
 
+/// Prepares any command that may start Python.
+pub(crate) const PYTHON: &dyn Runner = &python::Unittest;
+
 /// In the order in which they are tried.
 pub(crate) const ALL: &[&dyn Runner] = &[
     &scenarios::Scenarios,

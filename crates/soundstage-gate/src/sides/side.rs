@@ -19,7 +19,7 @@ use crate::formats::{self, Origin};
 use crate::git::Repository;
 use crate::outcome::{ChangedFile, Progress};
 use crate::results::{Red, RedKind, Report, Status, Trouble};
-use crate::runners::{Ended, Invocation, Run};
+use crate::runners::{Ended, Invocation, PYTHON, Run};
 use crate::scratch::{cannot_write, remove};
 use crate::settings::Settings;
 
@@ -194,7 +194,7 @@ impl Session<'_> {
             Source::Report(text) => {
                 let pattern = Pattern::new("--report", &self.twins.argument(text))?;
                 let stale = Stale::clear(pattern.reports(&self.folder), self.side.root);
-                let ended = self.invoke(Invocation { command, env: Vec::new() }, evidence)?;
+                let ended = self.invoke(self.as_given(&run, command)?, evidence)?;
                 let files = stale.fresh(pattern.reports(&self.folder));
                 keep(&files, &self.folder, &evidence.join("reports"))
                     .map_err(cannot_write(evidence))?;
@@ -202,7 +202,7 @@ impl Session<'_> {
                 (report, name, ended)
             }
             Source::Output => {
-                let ended = self.invoke(Invocation { command, env: Vec::new() }, evidence)?;
+                let ended = self.invoke(self.as_given(&run, command)?, evidence)?;
                 let stdout = fs::read(&ended.stdout).unwrap_or_default();
                 match formats::tap::read(&String::from_utf8_lossy(&stdout), Some(&origin)) {
                     Some(report) => (report, "TAP", ended),
@@ -219,6 +219,17 @@ impl Session<'_> {
             report.troubles.push(Trouble { file: None, red });
         }
         Ok(Ran::Report(report, Some(name)))
+    }
+
+    /// A command that hides its runner may still import Python code from an editable install.
+    fn as_given(&self, run: &Run<'_>, command: Vec<String>) -> Result<Invocation, Problem> {
+        let mut env = Vec::new();
+        if self.bench.changed.iter().any(|file| file.path.ends_with(".py")) {
+            env = PYTHON.prepare(run, &command).map_err(cannot_write(run.scratch))?.env;
+            // With no runner named, the probe only leads imports to this side.
+            env.retain(|(name, _)| name != "SOUNDSTAGE_PROBE_RUNNER");
+        }
+        Ok(Invocation { command, env })
     }
 
     fn command(&self) -> Vec<String> {

@@ -35,6 +35,18 @@ fn a_path_into_the_users_checkout_leads_to_each_sides_own() {
 }
 
 #[test]
+fn python_behind_a_script_imports_each_sides_own_code() {
+    let repo = Repo::buggy(&[("src/calc.py", "three = -1\n")]);
+    // As an editable install does, this puts the user's checkout on Python's path.
+    let script = format!(
+        "import sys; sys.path.append({:?}); import calc; print(calc.three)",
+        repo.root().join("src")
+    );
+    let test = format!("is is_three $(python3 -B -c '{script}') 3\n");
+    repo.write(&[("src/calc.py", "three = 3\n"), ("tests/new.sh", &test)]).gate(TAP, Proven);
+}
+
+#[test]
 fn a_report_is_read_and_kept_but_never_a_stale_one() {
     let repo = fixed();
     let outside = repo.beside("outside.tap").display().to_string();
