@@ -99,7 +99,12 @@ impl Package {
         }
         let test = &mut self.tests[self.latest[&name]];
         test.output.push_str(&event.output);
-        if ends {
+        // If the process exits with 0 during a test, Go gives that test the package's pass.
+        let is_packages =
+            || test.output.lines().last().is_some_and(|line| line.starts_with("ok  \t"));
+        if ends && is_packages() {
+            self.end = Some(event.action);
+        } else if ends {
             test.end = Some(event.action);
         }
     }
@@ -109,6 +114,9 @@ impl Package {
         static POSITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"#\d{2,}(/|$)"));
         let crash = crash(&self.output, origin).filter(|_| self.end.as_deref() != Some("pass"));
         let is_bad = |test: &Test| !matches!(test.end.as_deref(), Some("pass" | "skip"));
+        let is_placed = crash.as_ref().is_some_and(|crash| {
+            self.tests.iter().any(|test| is_bad(test) && crash.is_in(&test.name))
+        });
         let mut reds = BTreeMap::<&str, Red>::new();
         let mut tests = Vec::new();
         let mut explained = false;
@@ -133,6 +141,8 @@ impl Package {
                 (Some(_), _) => Status::Red(
                     reds.get(test.name.as_str()).cloned().unwrap_or_else(|| failure(&test.output)),
                 ),
+                // It was waiting its turn, like those that never started.
+                (None, _) if is_placed => continue,
                 (None, _) => Status::Red(match &crash {
                     Some(crash) if crash.red.kind == RedKind::Timeout => crash.red.clone(),
                     Some(crash) => Red { kind: RedKind::Crash, ..crash.red.clone() },

@@ -14,6 +14,8 @@ pub(crate) mod rust_panic;
 pub(crate) mod scorecard;
 pub(crate) mod tap;
 mod tap_notes;
+#[cfg(test)]
+mod tests;
 pub(crate) mod thrown;
 
 pub(crate) use self::any::{read_file, read_text};

@@ -87,7 +87,6 @@ impl Attempt {
             (Ended::Pass | Ended::Skip | Ended::Na, _) => return None,
             (Ended::Fail, Some(Kind::Assertion)) => RedKind::Assertion,
             (_, Some(Kind::Timeout)) => RedKind::Timeout,
-            (Ended::Fail, Some(Kind::NotFound)) => RedKind::Symbol,
             _ => RedKind::Setup,
         };
         Some(Red::new(kind, step.and_then(|step| step.message.as_deref()).unwrap_or(reason)))

@@ -145,14 +145,15 @@ impl Parser<'_> {
             return block;
         };
         let margin = depth(start);
+        // tape indents the keys further than the markers.
+        let keys = self.lines.peek().map_or(margin, |line| depth(line).max(margin));
         while let Some(line) =
             self.lines.next_if(|line| depth(line) >= margin || line.trim().is_empty())
         {
-            let line = line.get(margin..).unwrap_or_default();
-            if line.trim_end() == "..." {
+            if line.trim() == "..." && depth(line) == margin {
                 break;
             }
-            block.extend([line, "\n"]);
+            block.extend([&line[depth(line).min(keys)..], "\n"]);
         }
         block
     }

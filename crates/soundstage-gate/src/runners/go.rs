@@ -13,7 +13,7 @@ use super::launch::Launch;
 use super::{Ended, Invocation, Run, Runner};
 use crate::formats::origin::pattern;
 use crate::formats::{go_json, read_text};
-use crate::results::{RedKind, Report, Trouble};
+use crate::results::{Red, RedKind, Report, Trouble};
 
 pub(super) struct Go;
 
@@ -34,7 +34,6 @@ impl Runner for Go {
 
     /// The build cache is keyed by content, so the sides can share it. `-count` turns off the cache of results.
     fn prepare(&self, run: &Run<'_>, command: &[String]) -> io::Result<Invocation> {
-        let variable = |name| run.env.get(OsStr::new(name));
         let mut flags = vec!["-json", "-failfast=false"];
         let mut env = Vec::new();
         let (own, for_tests) = command
@@ -46,16 +45,14 @@ impl Runner for Go {
         let command = if self.recognises(command, run.folder) {
             [launch.with(flags), for_tests.to_vec()].concat()
         } else {
-            let theirs =
-                variable("GOFLAGS").map(|flags| flags.to_string_lossy()).unwrap_or_default();
+            let theirs = run
+                .env
+                .get(OsStr::new("GOFLAGS"))
+                .map(|flags| flags.to_string_lossy())
+                .unwrap_or_default();
             env.push(("GOFLAGS".to_owned(), format!("{theirs} {}", flags.join(" ")).into()));
             command.to_vec()
         };
-        if let Some(work) =
-            variable("GOWORK").and_then(|work| Path::new(work).strip_prefix(run.original).ok())
-        {
-            env.push(("GOWORK".to_owned(), run.root.join(work).into()));
-        }
         Ok(Invocation { command, env })
     }
 
@@ -76,16 +73,8 @@ impl Runner for Go {
         for trouble in &mut report.troubles {
             trouble.file = trouble.file.take().and_then(|file| compiled_file(run, &file));
         }
-        // An old panic would hide, on both sides, whatever the change breaks after it.
-        for id in panicked {
-            if !files.of(&id).is_some_and(|file| run.test_files.contains(&file)) {
-                let message = format!(
-                    "{id} panicked, so its package's later tests did not run; leave it out with -skip"
-                );
-                report.troubles.push(Trouble::of_run(RedKind::Crash, message));
-                break;
-            }
-        }
+        let cut_off: Vec<_> = panicked.iter().flat_map(|id| files.cut_off(id, &report)).collect();
+        report.troubles.extend(cut_off);
         unexplained_exit("go test", ended, report)
     }
 }
@@ -132,6 +121,26 @@ impl Files<'_> {
             self.packages.insert(package.to_owned(), self.functions(package));
         }
         self.packages[package].get(name.split('/').next()?)?.clone()
+    }
+
+    /// A trouble for each file whose tests never ran, because a test that the change left alone panicked.
+    fn cut_off(&mut self, panicked: &str, report: &Report) -> Vec<Trouble> {
+        if self.of(panicked).is_some_and(|file| self.run.test_files.contains(&file)) {
+            return Vec::new();
+        }
+        let package = panicked.split(' ').next().unwrap_or_default();
+        let ran: BTreeSet<_> = report.tests.iter().map(|test| &test.id).collect();
+        let functions = self.packages.get(package).into_iter().flatten();
+        let unrun = functions.filter(|(name, _)| {
+            name.starts_with("Test")
+                && *name != "TestMain"
+                && !ran.contains(&format!("{package} {name}"))
+        });
+        let files: BTreeSet<_> = unrun.filter_map(|(_, file)| file.clone()).collect();
+        let message =
+            format!("{panicked} panicked before this file's tests ran; leave it out with -skip");
+        let red = Red::new(RedKind::Crash, message);
+        files.into_iter().map(|file| Trouble { file: Some(file), red: red.clone() }).collect()
     }
 
     fn functions(&self, package: &str) -> BTreeMap<String, Option<String>> {

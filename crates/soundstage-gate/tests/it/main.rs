@@ -2,5 +2,8 @@
 
 mod checkouts;
 mod commands;
+mod go;
+#[cfg(unix)]
+mod javascript;
 mod support;
 mod verdicts;
