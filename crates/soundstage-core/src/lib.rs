@@ -4,6 +4,7 @@ pub mod audit;
 pub mod capture;
 pub mod delivery;
 pub mod duration;
+pub mod escape;
 pub mod event;
 pub mod failure;
 pub mod fault;

@@ -1,0 +1,7 @@
+//! What a coding agent needs to reproduce a reported bug: the kit's files, and the reporter's project.
+
+mod attachment;
+mod kit;
+
+pub use crate::attachment::{Attachment, Limits, Unpacked};
+pub use crate::kit::{Installed, install_kit};

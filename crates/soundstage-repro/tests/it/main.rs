@@ -1,0 +1,4 @@
+//! Unpacks archives and writes kits, in temporary folders.
+
+mod archives;
+mod kit;
