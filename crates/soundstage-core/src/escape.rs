@@ -34,7 +34,11 @@ pub fn one_line(text: &str) -> String {
 pub fn log_text(text: &str) -> String {
     let text = printable(text).replace("##[", "## [");
     let defused = text.split('\n').map(|line| {
-        if line.trim_start().starts_with("::") { line.replacen("::", ": :", 1) } else { line.into() }
+        if line.trim_start().starts_with("::") {
+            line.replacen("::", ": :", 1)
+        } else {
+            line.into()
+        }
     });
     defused.collect::<Vec<_>>().join("\n")
 }

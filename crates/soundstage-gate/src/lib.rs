@@ -4,10 +4,14 @@
 
 mod change;
 mod compare;
+mod decision;
 mod formats;
 mod git;
+mod out_folder;
 mod outcome;
 mod overlay;
+mod plans;
+mod render;
 mod results;
 mod runners;
 mod rust_items;
@@ -20,8 +24,11 @@ mod verdict;
 
 pub use crate::change::changed_files;
 pub use crate::compare::{compare, judge};
+pub use crate::decision::{Decision, PlanChoice, decide};
 pub use crate::outcome::{
     ChangedFile, Comparison, Finding, Outcome, Progress, Role, Seen, Taken, Verdict,
 };
+pub use crate::plans::{Plans, System};
+pub use crate::render::JsonFile;
 pub use crate::results::{Red, RedKind};
 pub use crate::settings::{Accept, Settings};

@@ -1,19 +1,18 @@
-//! The commands and their flags.
+//! The commands. Each one's flags are beside its code.
 
-use std::num::NonZeroUsize;
-use std::path::PathBuf;
+use clap::{Parser, Subcommand};
 
-use clap::{Args, Parser, Subcommand, ValueEnum};
-use soundstage_core::problem::Problem;
-use soundstage_core::variables::is_name;
-use soundstage_process::Isolation;
-use soundstage_scenario::Case;
-
+use crate::gate::GateArguments;
+use crate::repro::{AttachmentArguments, InitArguments};
+#[cfg(unix)]
+use crate::scenario_arguments::{RunArguments, Scenarios};
+#[cfg(unix)]
 use crate::standalone::{ExecArguments, ServeArguments};
 
 /// End-to-end tests of coding agents and GitHub bots, against a strict local GitHub
 #[derive(Debug, Parser)]
 #[command(name = "soundstage", version, max_term_width = 110)]
+#[cfg_attr(not(unix), command(after_help = "The commands for scenarios need WSL."))]
 pub(crate) struct Arguments {
     #[command(subcommand)]
     pub(crate) command: Command,
@@ -22,98 +21,27 @@ pub(crate) struct Arguments {
 #[derive(Debug, Subcommand)]
 pub(crate) enum Command {
     /// Run scenarios
+    #[cfg(unix)]
     Run(RunArguments),
     /// Validate scenarios without running them
+    #[cfg(unix)]
     Check(Scenarios),
     /// Run one command beside a fresh local GitHub, and pass its exit code on
+    #[cfg(unix)]
     Exec(ExecArguments),
     /// Keep a local GitHub running on loopback
+    #[cfg(unix)]
     Serve(ServeArguments),
+    /// Prove that a fix's test is red before the fix and green after it
+    Gate(Box<GateArguments>),
+    /// Download or read a reporter's archive, and unpack it as untrusted
+    Attachment(AttachmentArguments),
+    /// Add a template's files to this repository, without replacing any
+    Init(InitArguments),
     /// Print the JSON Schema of a scenario file
+    #[cfg(unix)]
     Schema,
-}
-
-/// Which scenarios to read, and how.
-#[derive(Debug, Args)]
-pub(crate) struct Scenarios {
-    /// Scenario files, or folders to search for *.scenario.yaml and *.scenario.yml
-    #[arg(value_name = "PATH", default_value = ".")]
-    paths: Vec<PathBuf>,
-    /// Set a variable, overriding `env` and `matrix`
-    #[arg(long = "var", value_name = "NAME=VALUE", value_parser = assignment)]
-    vars: Vec<(String, String)>,
-    /// Use this driver in place of the scenario's
-    #[arg(long, value_name = "DRIVER")]
-    agent: Option<String>,
-}
-
-impl Scenarios {
-    pub(crate) fn load(&self) -> Result<Vec<Case>, Vec<Problem>> {
-        soundstage_runner::load(
-            &self.paths,
-            &self.vars.iter().cloned().collect(),
-            self.agent.as_deref(),
-        )
-    }
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct RunArguments {
-    #[command(flatten)]
-    pub(crate) scenarios: Scenarios,
-    /// Where results go. Only files that an earlier run wrote there are replaced
-    #[arg(long, value_name = "DIR", default_value = "soundstage-out")]
-    pub(crate) out: PathBuf,
-    /// Run only cases whose name or id holds TEXT, in any case. Repeat it to allow several
-    #[arg(short = 'k', value_name = "TEXT")]
-    pub(crate) texts: Vec<String>,
-    /// Run only cases with this tag. Repeat it to allow several
-    #[arg(long = "tag", value_name = "TAG")]
-    pub(crate) tags: Vec<String>,
-    /// How many cases run at once [default: one for each core]
-    #[arg(short, long, value_name = "N")]
-    pub(crate) jobs: Option<NonZeroUsize>,
-    /// Keep a failed case's state and hold back its teardown. KEEP_STATE_ON_FAILURE=1 does the same
-    #[arg(long)]
-    pub(crate) keep: bool,
-    /// How a case is kept apart from the machine
-    #[arg(long, value_name = "MODE", default_value = "auto")]
-    pub(crate) isolation: IsolationChoice,
-    /// Exit 1 if a case is skipped
-    #[arg(long)]
-    pub(crate) fail_on_skip: bool,
-    /// Where the agent's answers come from
-    #[arg(long, value_name = "MODE", default_value = "script", value_parser = ["script"])]
-    model: String,
-    /// Which GitHub the cases talk to
-    #[arg(long, value_name = "MODE", default_value = "local", value_parser = ["local"])]
-    github: String,
-    /// List every step, not only those that went wrong
-    #[arg(short, long)]
-    pub(crate) verbose: bool,
-}
-
-#[derive(Debug, Clone, Copy, PartialEq, Eq, ValueEnum)]
-pub(crate) enum IsolationChoice {
-    Auto,
-    Namespace,
-    Proxy,
-}
-
-impl IsolationChoice {
-    /// None for `auto`.
-    pub(crate) fn mode(self) -> Option<Isolation> {
-        match self {
-            Self::Auto => None,
-            Self::Namespace => Some(Isolation::Namespace),
-            Self::Proxy => Some(Isolation::Proxy),
-        }
-    }
-}
-
-fn assignment(text: &str) -> Result<(String, String), &'static str> {
-    match text.split_once('=') {
-        Some((name, value)) if is_name(name) => Ok((name.to_owned(), value.to_owned())),
-        _ => Err("write NAME=VALUE, where the name has letters, digits and `_`"),
-    }
+    #[cfg(not(unix))]
+    #[command(external_subcommand)]
+    Other(Vec<String>),
 }

@@ -5,8 +5,8 @@ use std::collections::HashSet;
 use soundstage_core::problem::Problem;
 use soundstage_core::text::counted;
 
-use crate::arguments::Scenarios;
 use crate::exit::{Exit, say};
+use crate::scenario_arguments::Scenarios;
 
 pub(crate) fn check(scenarios: &Scenarios) -> Result<Exit, Vec<Problem>> {
     let cases = scenarios.load()?;

@@ -3,7 +3,10 @@
 use std::io::{self, Write};
 use std::process::ExitCode;
 
+use soundstage_core::escape::log_text;
 use soundstage_core::problem::Problem;
+use soundstage_gate::Verdict;
+#[cfg(unix)]
 use soundstage_report::Summary;
 
 /// How a command ended.
@@ -12,6 +15,7 @@ pub(crate) enum Exit {
     /// At least one case passed, and none failed or errored.
     Success,
     /// A case failed.
+    #[cfg(unix)]
     Failed,
     /// Bad usage or a bad input file. Nothing was started.
     BadInput,
@@ -20,10 +24,14 @@ pub(crate) enum Exit {
     /// This signal ended the run.
     Interrupted(u8),
     /// The exit code of the command that `exec` ran.
+    #[cfg(unix)]
     PassedOn(u8),
+    /// The gate's answer.
+    Gate(Verdict),
 }
 
 impl Exit {
+    #[cfg(unix)]
     pub(crate) fn of_run(summary: Summary, fail_on_skip: bool) -> Self {
         if summary.fail > 0 || (fail_on_skip && summary.skip > 0) {
             Self::Failed
@@ -38,7 +46,7 @@ impl Exit {
     pub(crate) fn refuse(problems: &[Problem]) -> Self {
         let shown: Vec<String> =
             problems.iter().map(|problem| format!("error: {problem}")).collect();
-        complain(&shown.join("\n\n"));
+        complain(&log_text(&shown.join("\n\n")));
         Self::BadInput
     }
 
@@ -62,11 +70,16 @@ pub(crate) fn say(text: &str) {
 impl From<Exit> for ExitCode {
     fn from(exit: Exit) -> Self {
         Self::from(match exit {
-            Exit::Success => 0,
+            Exit::Success | Exit::Gate(Verdict::Proven | Verdict::NotApplicable) => 0,
+            #[cfg(unix)]
             Exit::Failed => 1,
             Exit::BadInput => 2,
             Exit::Unknown => 3,
+            Exit::Gate(Verdict::NotReproduced) => 10,
+            Exit::Gate(Verdict::NotFixed) => 11,
+            Exit::Gate(Verdict::Inconclusive) => 12,
             Exit::Interrupted(signal) => 128 + signal,
+            #[cfg(unix)]
             Exit::PassedOn(code) => code,
         })
     }

@@ -1,9 +1,17 @@
 //! The command line: arguments in, exit code out.
 
 mod arguments;
+#[cfg(unix)]
 mod check;
 mod exit;
+mod gate;
+mod interruption;
+mod repro;
+#[cfg(unix)]
 mod run;
+#[cfg(unix)]
+mod scenario_arguments;
+#[cfg(unix)]
 mod standalone;
 
 use std::process::ExitCode;
@@ -14,13 +22,32 @@ use crate::arguments::{Arguments, Command};
 use crate::exit::Exit;
 
 fn main() -> ExitCode {
+    #[cfg(unix)]
     soundstage_runner::work_if_asked();
     let result = match Arguments::parse().command {
+        #[cfg(unix)]
         Command::Run(arguments) => run::run(arguments),
+        #[cfg(unix)]
         Command::Check(arguments) => check::check(&arguments),
+        #[cfg(unix)]
         Command::Exec(arguments) => standalone::exec(arguments),
+        #[cfg(unix)]
         Command::Serve(arguments) => standalone::serve(arguments),
+        Command::Gate(arguments) => gate::gate(*arguments).map_err(|problem| vec![problem]),
+        Command::Attachment(arguments) => {
+            repro::attachment(&arguments).map_err(|problem| vec![problem])
+        }
+        Command::Init(arguments) => repro::init(&arguments).map_err(|problem| vec![problem]),
+        #[cfg(unix)]
         Command::Schema => check::schema(),
+        #[cfg(not(unix))]
+        Command::Other(words) => Err(vec![
+            soundstage_core::problem::Problem::new(format!(
+                "`{}` is not a command on Windows, which has `gate`, `attachment` and `init`",
+                words.first().map_or("", String::as_str)
+            ))
+            .hint("use WSL for the others"),
+        ]),
     };
     result.unwrap_or_else(|problems| Exit::refuse(&problems)).into()
 }

@@ -10,8 +10,8 @@ use soundstage_report::{Environment, OutDir, Scorecard, Terminal};
 use soundstage_runner::{RunOptions, choose_isolation};
 use soundstage_scenario::Case;
 
-use crate::arguments::RunArguments;
 use crate::exit::{Exit, complain};
+use crate::scenario_arguments::RunArguments;
 
 pub(crate) fn run(arguments: RunArguments) -> Result<Exit, Vec<Problem>> {
     let mut cases = arguments.scenarios.load()?;

@@ -8,8 +8,8 @@ use soundstage_core::problem::Problem;
 use soundstage_process::Isolation;
 use soundstage_runner::Standalone;
 
-use crate::arguments::IsolationChoice;
 use crate::exit::Exit;
+use crate::scenario_arguments::IsolationChoice;
 
 #[derive(Debug, Args)]
 struct GitHubArguments {

@@ -2,6 +2,7 @@
 
 mod checkout;
 mod command;
+mod listing;
 mod repository;
 mod revisions;
 

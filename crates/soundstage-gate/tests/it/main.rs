@@ -5,5 +5,6 @@ mod commands;
 mod go;
 #[cfg(unix)]
 mod javascript;
+mod plans;
 mod support;
 mod verdicts;

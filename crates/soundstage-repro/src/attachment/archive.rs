@@ -43,8 +43,10 @@ impl Attachment {
         let file = match scheme.as_deref() {
             Some("http" | "https") => download(source, limits.bytes)?,
             Some(other) => {
-                return Err(Problem::new(format!("cannot fetch a link that starts with {other}://"))
-                    .hint("give an https link, or a file's path"));
+                return Err(Problem::new(format!(
+                    "cannot fetch a link that starts with {other}://"
+                ))
+                .hint("give an https link, or a file's path"));
             }
             None => open(Path::new(source), limits.bytes)?,
         };

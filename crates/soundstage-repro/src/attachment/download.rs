@@ -89,14 +89,20 @@ fn proxy(uri: &Uri) -> Result<Option<Proxy>, Problem> {
         Some("https") => ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
         _ => ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"],
     };
-    let unusable = |_| Problem::new(format!("{} or {} is not a proxy's address", names[1], names[3]));
+    let unusable =
+        |_| Problem::new(format!("{} or {} is not a proxy's address", names[1], names[3]));
     variable(&names).map(|address| Proxy::new(&address).map_err(unusable)).transpose()
 }
 
+#[expect(
+    deprecated,
+    reason = "ring builds with a C compiler alone, and the workspace has it already"
+)]
 fn tls() -> TlsConfig {
     let mut roots = rustls_native_certs::load_native_certs().certs;
     for file in EXTRA_ROOTS.iter().filter_map(env::var_os) {
-        roots.extend(rustls_native_certs::load_certs_from_paths(Some(Path::new(&file)), None).certs);
+        roots
+            .extend(rustls_native_certs::load_certs_from_paths(Some(Path::new(&file)), None).certs);
     }
     let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
     TlsConfig::builder()

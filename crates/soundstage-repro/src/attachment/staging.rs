@@ -61,7 +61,11 @@ impl Drop for Made {
 }
 
 impl<'a> Staging<'a> {
-    pub(super) fn new(into: &'a Path, limits: Limits, stop: &'a AtomicBool) -> Result<Self, Problem> {
+    pub(super) fn new(
+        into: &'a Path,
+        limits: Limits,
+        stop: &'a AtomicBool,
+    ) -> Result<Self, Problem> {
         let missing = into.ancestors().take_while(|folder| folder.symlink_metadata().is_err());
         let made = Made(missing.map(Path::to_owned).collect());
         let folder = fs::create_dir_all(into)
@@ -71,7 +75,12 @@ impl<'a> Staging<'a> {
         Ok(Self { folder, made, into, limits, stop, entries: 0, folders: 0, unpacked })
     }
 
-    pub(super) fn add(&mut self, name: &str, kind: Kind, data: &mut dyn Read) -> Result<(), Problem> {
+    pub(super) fn add(
+        &mut self,
+        name: &str,
+        kind: Kind,
+        data: &mut dyn Read,
+    ) -> Result<(), Problem> {
         self.entries += 1;
         self.check_count()?;
         let parts = parts(name).map_err(|why| refusal(name, why))?;
@@ -118,7 +127,8 @@ impl<'a> Staging<'a> {
 
     fn check_count(&self) -> Result<(), Problem> {
         if self.entries.max(self.unpacked.files + self.folders) > self.limits.files {
-            let title = format!("the archive holds more than {} files and folders", self.limits.files);
+            let title =
+                format!("the archive holds more than {} files and folders", self.limits.files);
             return Err(Problem::new(title).hint(
                 "ask the reporter to leave out dependencies and build output, or raise --max-files",
             ));
@@ -167,7 +177,8 @@ impl<'a> Staging<'a> {
 
 /// The folders and the file that a name stands for. Some Windows programs write `\` between them.
 fn parts(name: &str) -> Result<Vec<&str>, &'static str> {
-    let parts: Vec<&str> = name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
+    let parts: Vec<&str> =
+        name.split(['/', '\\']).filter(|part| !matches!(*part, "" | ".")).collect();
     let has_drive = matches!(name.as_bytes(), [letter, b':', ..] if letter.is_ascii_alphabetic());
     if name.starts_with(['/', '\\']) || has_drive || parts.contains(&"..") {
         Err("would land outside the folder")

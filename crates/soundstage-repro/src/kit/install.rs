@@ -79,7 +79,8 @@ fn next(root: &Path) -> Vec<String> {
         .into_iter()
         .filter(|name| {
             read(name).is_some_and(|text| {
-                text.contains("SOUNDSTAGE_REPOSITORY: ''") || text.contains("SOUNDSTAGE_VERSION: ''")
+                text.contains("SOUNDSTAGE_REPOSITORY: ''")
+                    || text.contains("SOUNDSTAGE_VERSION: ''")
             })
         })
         .collect();

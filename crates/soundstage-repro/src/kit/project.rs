@@ -7,13 +7,40 @@ use serde_json::Value;
 
 /// Words in a manifest that mean a window or a browser.
 const UI_LIBRARIES: &[&str] = &[
-    "cypress", "eframe", "electron", "fyne", "gtk", "gtk4", "iced", "javafx", "kivy", "openjfx",
-    "playwright", "puppeteer", "pygobject", "pyqt5", "pyqt6", "pyside6", "selenium", "slint",
-    "tauri", "winit", "wxpython",
+    "cypress",
+    "eframe",
+    "electron",
+    "fyne",
+    "gtk",
+    "gtk4",
+    "iced",
+    "javafx",
+    "kivy",
+    "openjfx",
+    "playwright",
+    "puppeteer",
+    "pygobject",
+    "pyqt5",
+    "pyqt6",
+    "pyside6",
+    "selenium",
+    "slint",
+    "tauri",
+    "winit",
+    "wxpython",
 ];
 const MANIFESTS: &[&str] = &[
-    "Cargo.toml", "go.mod", "pom.xml", "build.gradle", "build.gradle.kts", "package.json",
-    "pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "requirements-dev.txt",
+    "Cargo.toml",
+    "go.mod",
+    "pom.xml",
+    "build.gradle",
+    "build.gradle.kts",
+    "package.json",
+    "pyproject.toml",
+    "setup.py",
+    "setup.cfg",
+    "requirements.txt",
+    "requirements-dev.txt",
 ];
 
 /// All that differs from one language's kit to another's.
@@ -59,11 +86,13 @@ impl Root<'_> {
 impl Project {
     pub(super) fn detect(root: &Path) -> Self {
         let root = Root(root);
-        let package: Value = serde_json::from_str(root.read("package.json").trim_start_matches('\u{FEFF}'))
-            .unwrap_or_default();
-        let is_python = ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini"]
-            .iter()
-            .any(|name| root.has(name));
+        let package: Value =
+            serde_json::from_str(root.read("package.json").trim_start_matches('\u{FEFF}'))
+                .unwrap_or_default();
+        let is_python =
+            ["pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "pytest.ini"]
+                .iter()
+                .any(|name| root.has(name));
         // Projects in other languages keep a package.json for their tools, so it decides only if it has tests.
         let mut project = if root.has("Cargo.toml") {
             rust()
@@ -73,7 +102,8 @@ impl Project {
             maven()
         } else if root.has("gradlew") {
             gradle()
-        } else if root.has("package.json") && (!is_python || package["scripts"]["test"].is_string()) {
+        } else if root.has("package.json") && (!is_python || package["scripts"]["test"].is_string())
+        {
             node(&root, &package)
         } else if is_python {
             python(&root)
@@ -127,7 +157,10 @@ fn go() -> Project {
 fn java() -> Project {
     Project {
         versions: "java -version",
-        toolchain: action("actions/setup-java@v4", &["distribution: temurin", "java-version: '21'"]),
+        toolchain: action(
+            "actions/setup-java@v4",
+            &["distribution: temurin", "java-version: '21'"],
+        ),
         glob: "repro/repro-issue-*.md",
         plan: "repro/repro-issue-123.md".into(),
         plan_is: "a note of a few lines on what is reproduced, and stands for the test class `Issue123Test`, which goes with the other tests",
@@ -136,7 +169,9 @@ fn java() -> Project {
 }
 
 fn maven() -> Project {
-    let test = |issue| format!("mvn -B test '-Dtest=Issue{issue}Test' -Dsurefire.failIfNoSpecifiedTests=false");
+    let test = |issue| {
+        format!("mvn -B test '-Dtest=Issue{issue}Test' -Dsurefire.failIfNoSpecifiedTests=false")
+    };
     Project {
         name: "Java, with Maven".into(),
         // Only a real run fetches Surefire's provider.
@@ -162,10 +197,11 @@ fn node(root: &Root<'_>, package: &Value) -> Project {
     let uses = |name: &str| {
         ["dependencies", "devDependencies"].iter().any(|list| package[list].get(name).is_some())
     };
-    let (runner, test) = [("vitest", "npx vitest run"), ("jest", "npx jest"), ("mocha", "npx mocha --reporter tap")]
-        .into_iter()
-        .find(|(name, _)| uses(name))
-        .unwrap_or(("node:test", "node --test"));
+    let (runner, test) =
+        [("vitest", "npx vitest run"), ("jest", "npx jest"), ("mocha", "npx mocha --reporter tap")]
+            .into_iter()
+            .find(|(name, _)| uses(name))
+            .unwrap_or(("node:test", "node --test"));
     let needs_packages = ["dependencies", "devDependencies", "workspaces"]
         .iter()
         .any(|list| package.get(list).is_some());
@@ -179,7 +215,8 @@ fn node(root: &Root<'_>, package: &Value) -> Project {
         ("npm install --prefer-offline", false)
     };
     let version = [".nvmrc", ".node-version"].into_iter().find(|name| root.has(name));
-    let version = version.map_or("node-version: lts/*".into(), |file| format!("node-version-file: {file}"));
+    let version =
+        version.map_or("node-version: lts/*".into(), |file| format!("node-version-file: {file}"));
     let mut toolchain = action("actions/setup-node@v4", &[&version]);
     if corepack {
         toolchain.push_str("\n- run: npm install --global --force corepack && corepack enable");
@@ -208,19 +245,27 @@ fn node(root: &Root<'_>, package: &Value) -> Project {
 }
 
 fn python(root: &Root<'_>) -> Project {
-    let version =
-        if root.has(".python-version") { "python-version-file: .python-version" } else { "python-version: '3.x'" };
+    let version = if root.has(".python-version") {
+        "python-version-file: .python-version"
+    } else {
+        "python-version: '3.x'"
+    };
     let mut toolchain = action("actions/setup-python@v5", &[version]);
     let (test, install) = if root.has("uv.lock") {
         toolchain.push_str("\n- run: python -m pip install uv");
         ("uv run pytest", "uv sync".to_owned())
     } else {
         let mut install = "python -m pip install pytest".to_owned();
-        for file in ["requirements.txt", "requirements-dev.txt"].iter().filter(|file| root.has(file)) {
+        for file in
+            ["requirements.txt", "requirements-dev.txt"].iter().filter(|file| root.has(file))
+        {
             install.push_str(&format!(" --requirement {file}"));
         }
         let manifest = root.read("pyproject.toml");
-        if root.has("setup.py") || manifest.contains("[project]") || manifest.contains("[build-system]") {
+        if root.has("setup.py")
+            || manifest.contains("[project]")
+            || manifest.contains("[build-system]")
+        {
             install.push_str(" --editable .");
         }
         ("python -m pytest", install)

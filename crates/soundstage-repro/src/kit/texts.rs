@@ -81,7 +81,10 @@ pub(super) fn gate_workflow(project: &Project) -> String {
     fill(
         include_str!("files/repro-gate.yml"),
         &[
-            ("regression_job", &only_if(regression.is_some(), include_str!("files/regression-job.yml"))),
+            (
+                "regression_job",
+                &only_if(regression.is_some(), include_str!("files/regression-job.yml")),
+            ),
             ("regression_need", &only_if(regression.is_some(), ", regression")),
             ("regression", regression.unwrap_or_default()),
             ("checkout", CHECKOUT),

@@ -26,11 +26,12 @@ fn read(root: &TempDir, name: &str) -> String {
     fs::read_to_string(root.path().join(name)).expect(name)
 }
 
+/// Every scalar comes back as text.
 fn parse(text: &str) -> Value {
     let mut problems = Vec::new();
     let node = yaml::parse(Path::new("kit"), text, &mut problems);
     assert_eq!(problems, []);
-    node.expect("a document").value()
+    yaml::deserialize(&node.expect("a document"), "kit").expect("plain YAML")
 }
 
 #[test]
@@ -43,8 +44,18 @@ fn each_language_gets_its_own_commands_in_workflows_that_actionlint_accepts() {
         (&[("pom.xml", "<groupId>org.openjfx</groupId>")], "-- mvn", "setup-java", true),
         (&[("gradlew", "")], "-- bash gradlew", "testClasses", false),
         (&[("package.json", electron), ("package-lock.json", "")], "-- npx jest", "npm ci", true),
-        (&[("package.json", vitest), ("pnpm-lock.yaml", "")], "-- npx vitest", "pnpm install", false),
-        (&[("package.json", r#"{"engines": {"vscode": "1"}}"#)], "-- node --test", "setup-node", true),
+        (
+            &[("package.json", vitest), ("pnpm-lock.yaml", "")],
+            "-- npx vitest",
+            "pnpm install",
+            false,
+        ),
+        (
+            &[("package.json", r#"{"engines": {"vscode": "1"}}"#)],
+            "-- node --test",
+            "setup-node",
+            true,
+        ),
         (&[("package.json", "not JSON")], "-- node --test", "setup-node", false),
         (&[("pyproject.toml", "[project]\n# PyQt6")], "-- python -m pytest", "--editable .", true),
         (&[("pyproject.toml", ""), ("uv.lock", "")], "-- uv run pytest", "uv sync", false),
@@ -79,13 +90,13 @@ fn the_form_and_the_skill_have_the_shapes_that_github_reads() {
     let form = parse(&read(&root, ".github/ISSUE_TEMPLATE/bug_report.yml"));
     assert!(form["name"].is_string() && form["description"].is_string());
     let fields = form["body"].as_array().unwrap().iter();
-    let required = fields.filter(|field| field["validations"]["required"] == true);
+    let required = fields.filter(|field| field["validations"]["required"] == "true");
     assert_eq!(
         required.map(|field| field["id"].as_str().unwrap()).collect::<Vec<_>>(),
         ["project", "steps", "expected", "actual", "versions", "systems"]
     );
     let config = parse(&read(&root, ".github/ISSUE_TEMPLATE/config.yml"));
-    assert!(config["blank_issues_enabled"].is_boolean());
+    assert_eq!(config["blank_issues_enabled"], "true");
     let front = parse(read(&root, SKILL).split("---\n").nth(1).unwrap());
     assert!(front["name"] == "repro" && front["description"].is_string());
     assert!(parse(&read(&root, SETUP))["jobs"]["copilot-setup-steps"].is_object());

@@ -84,6 +84,10 @@ fn the_reference_is_the_programs_own_help() {
         .filter(|command| *command != "help")
     {
         page.push_str(&format!("\n## {command}\n\n```text\n{}```\n", help(&[command])));
+        for inner in if command == "gate" { &["judge", "plans"][..] } else { &[] } {
+            let text = help(&[command, inner]);
+            page.push_str(&format!("\n## {command} {inner}\n\n```text\n{text}```\n"));
+        }
     }
     let file = repository().join("docs/commands.md");
     if std::env::var_os("UPDATE_EXPECTED").is_some() {

@@ -1,11 +1,15 @@
 //! Runs the built program as a user would.
 
+#![cfg(unix)]
+
 mod agents;
 mod bots;
 mod command_line;
 mod control_flow;
+mod gate;
 mod isolation;
 mod outputs;
+mod repro;
 mod sdks;
 mod services;
 mod signals;
