@@ -42,6 +42,7 @@ static PYTEST_FRAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(\S.*\.py):\d+:(?: in (\S+)| (\S+))?\s*$"));
 static NATIVE_FRAME: LazyLock<Regex> =
     LazyLock::new(|| pattern(r#"^\s*File "(.+)", line \d+(?:, in (\S+))?"#));
+static DEFINITION: LazyLock<Regex> = LazyLock::new(|| pattern(r"^[> ]   (?:async )?def (\w+)"));
 static HEADLINE: LazyLock<Regex> =
     LazyLock::new(|| pattern(r"^(?:[\w<>]+\.)*([A-Z_]\w*)(?:: ?(.*))?$"));
 
@@ -144,10 +145,13 @@ impl Exception {
         while let Some(line) = lines.next() {
             if line.starts_with("During handling of") || line.starts_with("The above exception") {
                 now = Self { context: Some(Box::new(now)), ..Self::default() };
+            } else if let Some(found) = DEFINITION.captures(line) {
+                function = found[1].to_owned();
+                if line.starts_with('>') {
+                    marked = line[found.get_match().end()..].to_owned();
+                }
             } else if let Some(code) = line.strip_prefix("> ") {
                 marked = code.to_owned();
-            } else if let Some(rest) = line.strip_prefix("    def ") {
-                function = rest.split('(').next().unwrap_or_default().to_owned();
             } else if let Some(said) = line.strip_prefix("E ") {
                 now.take_headline(said.trim());
             } else if let Some(found) = NATIVE_FRAME.captures(line).or(PYTEST_FRAME.captures(line))

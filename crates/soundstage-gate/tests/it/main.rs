@@ -5,6 +5,9 @@ mod commands;
 mod go;
 #[cfg(unix)]
 mod javascript;
+mod junit;
 mod plans;
+mod python;
+mod rust;
 mod support;
 mod verdicts;

@@ -1,7 +1,10 @@
 //! Command lines that start Python.
 
+use std::ffi::OsStr;
 use std::fs;
 use std::path::Path;
+
+use crate::runners::{Run, Runner};
 
 /// Programs that run the rest of their command line in some environment.
 const LAUNCHERS: &[&str] = &[
@@ -43,19 +46,45 @@ pub(super) fn runs(command: &[String], names: &[&str]) -> bool {
     })
 }
 
-/// `python -m ..`, with the project's own Python where it has one.
+const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
+
+/// `python -m ..`, through the tool that keeps the project's environment.
 pub(super) fn for_module(folder: &Path, arguments: &[&str]) -> Vec<String> {
-    let inside = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
-    let own = [".venv", "venv"].map(|name| folder.join(name).join(inside));
-    let own = own.iter().find(|python| python.is_file()).map(|python| python.to_string_lossy());
-    let python: &[&str] = match &own {
-        _ if folder.join("uv.lock").is_file() => &["uv", "run", "python"],
-        Some(python) => &[python],
-        None if folder.join("poetry.lock").is_file() => &["poetry", "run", "python"],
-        None if cfg!(windows) => &["python"],
-        None => &["python3"],
+    let python: &[&str] = if folder.join("uv.lock").is_file() {
+        &["uv", "run", "python"]
+    } else if folder.join("poetry.lock").is_file() {
+        &["poetry", "run", "python"]
+    } else {
+        &[PYTHON]
     };
     [python, &["-m"], arguments].concat().into_iter().map(str::to_owned).collect()
+}
+
+/// Gives a detected command the Python that `--setup` made, or else the one in the user's checkout.
+/// Detection sees only a clean checkout, which has neither.
+pub(super) fn with_own_python(
+    runner: &dyn Runner,
+    run: &Run<'_>,
+    command: &[String],
+) -> Vec<String> {
+    let mut command = command.to_vec();
+    if command.first().is_none_or(|program| program != PYTHON)
+        || runner.detect(run.folder).as_ref() != Some(&command)
+    {
+        return command;
+    }
+    let users = run.original.join(run.folder.strip_prefix(run.root).unwrap_or(Path::new("")));
+    let is_activated = run.env.contains_key(OsStr::new("VIRTUAL_ENV"));
+    let folders = [run.folder, run.root, &users, run.original];
+    let inside = if cfg!(windows) { "Scripts/python.exe" } else { "bin/python" };
+    let own = folders[..if is_activated { 2 } else { 4 }]
+        .iter()
+        .flat_map(|folder| [".venv", "venv"].map(|name| folder.join(name).join(inside)))
+        .find(|python| python.is_file());
+    if let Some(python) = own {
+        command[0] = python.to_string_lossy().into_owned();
+    }
+    command
 }
 
 /// The text of some test files at the top of `folder`, or a few levels below it.

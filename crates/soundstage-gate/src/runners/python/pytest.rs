@@ -45,7 +45,7 @@ impl Runner for Pytest {
         }
         plugins.push("soundstage_pytest");
         env.push(("PYTEST_PLUGINS".to_owned(), plugins));
-        Ok(Invocation { command: command.to_vec(), env })
+        Ok(Invocation { command: command::with_own_python(self, run, command), env })
     }
 
     fn read(&self, run: &Run<'_>, ended: &Ended) -> Report {

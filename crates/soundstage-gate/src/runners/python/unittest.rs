@@ -35,7 +35,10 @@ impl Runner for Unittest {
     }
 
     fn prepare(&self, run: &Run<'_>, command: &[String]) -> io::Result<Invocation> {
-        Ok(Invocation { command: command.to_vec(), env: probe::install(run, self.name())? })
+        Ok(Invocation {
+            command: command::with_own_python(self, run, command),
+            env: probe::install(run, self.name())?,
+        })
     }
 
     fn read(&self, run: &Run<'_>, ended: &Ended) -> Report {

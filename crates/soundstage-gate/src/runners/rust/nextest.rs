@@ -1,8 +1,9 @@
-//! cargo-nextest, with a profile of ours that writes JUnit into the run's own folder.
+//! cargo-nextest, made to write JUnit into the run's own folder.
 
-use std::ffi::OsStr;
 use std::path::Path;
 use std::{fs, io};
+
+use walkdir::WalkDir;
 
 use super::command::{CargoLine, drop_flags, take_value, variables};
 use super::sources::Sources;
@@ -18,7 +19,7 @@ use crate::runners::{Ended, Invocation, Run, Runner};
 pub(crate) struct Nextest;
 
 const VERBS: &[&[&str]] = &[&["nextest", "run"], &["nextest", "r"]];
-const REPORT: &str = "junit.xml";
+const STORE: &str = "nextest";
 
 impl Runner for Nextest {
     fn name(&self) -> &'static str {
@@ -48,24 +49,16 @@ impl Runner for Nextest {
             &["--fail-fast", "--ff", "--no-fail-fast", "--nff", "--no-capture", "--nocapture"],
         );
         take_value(&mut line.flags, "--max-fail");
-        let profile = take_value(&mut line.flags, "--profile")
-            .or(take_value(&mut line.flags, "-P"))
-            .or_else(|| Some(run.env.get(OsStr::new("NEXTEST_PROFILE"))?.to_str()?.to_owned()));
-        // JSON's strings are TOML's too.
-        let quoted = |text: &str| serde_json::Value::from(text).to_string();
+        // The project's own settings beat these, so its name for the report may stand. The store is
+        // new, so whatever report lies in it is this run's. JSON's strings are TOML's too.
         let settings = format!(
-            "[profile.soundstage]\n{}\n[profile.soundstage.junit]\npath = {}\n\
-             store-success-output = true\nstore-failure-output = true\n",
-            profile.map(|name| format!("inherits = {}", quoted(&name))).unwrap_or_default(),
-            quoted(&run.scratch.join(REPORT).to_string_lossy()),
+            "[store]\ndir = {}\n[profile.default.junit]\npath = 'junit.xml'\nstore-success-output = true\n",
+            serde_json::Value::from(run.scratch.join(STORE).to_string_lossy()),
         );
         let file = run.scratch.join("nextest.toml");
         fs::write(&file, settings)?;
         let tool = format!("--tool-config-file=soundstage:{}", file.display());
-        Ok(Invocation {
-            command: line.with(&[&tool, "--profile=soundstage", "--no-fail-fast"]),
-            env,
-        })
+        Ok(Invocation { command: line.with(&[&tool, "--no-fail-fast"]), env })
     }
 
     fn read(&self, run: &Run<'_>, ended: &Ended) -> Report {
@@ -80,7 +73,10 @@ impl Runner for Nextest {
             report.troubles.extend(troubles);
             return report;
         }
-        let xml = read_text(&run.scratch.join(REPORT)).map_err(|_| "is missing".to_owned());
+        let mut stored = WalkDir::new(run.scratch.join(STORE)).into_iter().flatten();
+        let xml = stored
+            .find_map(|file| read_text(file.path()).ok().filter(|text| text.starts_with("<?xml")))
+            .ok_or_else(|| "is missing".to_owned());
         let fault = match xml.and_then(|xml| cases(&xml)) {
             Ok(cases) => {
                 report.tests.extend(cases.iter().map(|case| result(case, &workspace, &sources)));
@@ -97,7 +93,10 @@ impl Runner for Nextest {
 
 fn result(case: &Case, workspace: &Workspace, sources: &Sources<'_>) -> TestResult {
     let binary = workspace.binaries().find(|binary| binary.id() == case.classname);
-    let output = case.output();
+    let mut output = case.output();
+    if output.is_empty() {
+        output.extend(case.tagged(&["failure"]).map(|note| note.text.as_str()));
+    }
     let status = if let Some(note) = case.tagged(&["failure", "error"]).next() {
         Status::Red(red(note, &output, binary, sources))
     } else if let Some(note) = case.tagged(&["flakyFailure", "flakyError"]).next() {

@@ -68,7 +68,9 @@ class Recorder:
             outcome = "pass"
         else:
             outcome = "skip"
-        failures = [_failure(report) for report in failed or retried]
+        # The test's own report may only count its failed subtests.
+        causes = [report for report in failed or retried if not str(report.longrepr).startswith("contains ")]
+        failures = [_failure(report) for report in causes or failed or retried]
         self.events.write("test", id=text(nodeid), file=self.file(nodeid), outcome=outcome, failures=failures)
 
 
