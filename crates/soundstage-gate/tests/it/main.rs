@@ -6,6 +6,8 @@ mod go;
 #[cfg(unix)]
 mod javascript;
 mod junit;
+#[cfg(unix)]
+mod maven;
 mod plans;
 mod python;
 mod rust;
