@@ -85,7 +85,9 @@ impl Runner for Maven {
             ("There was an error in the forked process", RedKind::Crash),
             ("There was a timeout", RedKind::Timeout),
         ] {
-            if log.lines().any(|line| line.starts_with("[ERROR]") && line.contains(words)) {
+            if log.lines().any(|line| {
+                line.starts_with(words) || (line.starts_with("[ERROR]") && line.contains(words))
+            }) {
                 report.troubles.push(Trouble::of_run(kind, words));
             }
         }

@@ -74,3 +74,12 @@ fn the_last_runs_report_is_not_read_again() {
     let settings = Settings { repeat: NonZeroUsize::new(2).expect("not zero"), ..settings(&repo) };
     assert_eq!(finding(&gate(&settings, Verdict::Inconclusive), "prepared").head, Seen::Flaky);
 }
+
+#[test]
+fn a_jvm_that_died_is_seen_although_maven_succeeds() {
+    let said =
+        "The forked VM terminated without properly saying goodbye. VM crash or System.exit called?";
+    let repo =
+        change(&format!("CLASSES=HookTest\n{REPLAY}\nif [ $SIDE = head ]; then echo '{said}'; fi"));
+    says(&gate(&settings(&repo), Verdict::Inconclusive), "forked VM");
+}
