@@ -12,21 +12,21 @@ use crate::python::{KINDS, KINDS_BASE, KINDS_HEAD, KINDS_TESTS, PYTHON};
 const MODULES: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../.tools/npm/node_modules");
 
 fn judged(base: &str, head: &str) -> Outcome {
-    let folder = TempDir::new().unwrap();
+    let folder = TempDir::new().expect("a scratch folder");
     let [base, head] = [("base.xml", base), ("head.xml", head)].map(|(name, text)| {
-        fs::write(folder.path().join(name), text).unwrap();
+        fs::write(folder.path().join(name), text).expect("the report");
         folder.path().join(name)
     });
-    judge(&base, &head, Accept::default()).unwrap()
+    judge(&base, &head, Accept::default()).expect("a verdict")
 }
 
 /// What `command` writes to `junit.xml`, in a folder with `files`.
 fn report_of(command: &[&str], files: &[(&str, &str)]) -> String {
-    let folder = TempDir::new().unwrap();
+    let folder = TempDir::new().expect("a scratch folder");
     for (name, text) in files {
         let path = folder.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, text).unwrap();
+        fs::create_dir_all(path.parent().expect("a parent")).expect("its folder");
+        fs::write(path, text).expect("the file");
     }
     let output = Command::new(command[0])
         .args(&command[1..])
@@ -35,7 +35,7 @@ fn report_of(command: &[&str], files: &[(&str, &str)]) -> String {
         .env("RUST_BACKTRACE", "1")
         .env_remove("NEXTEST_PROFILE")
         .output()
-        .unwrap();
+        .expect("the runner");
     let places = ["junit.xml", "target/nextest/default/junit.xml"];
     let report = places.iter().find_map(|name| fs::read_to_string(folder.path().join(name)).ok());
     report.unwrap_or_else(|| panic!("no report: {output:?}"))

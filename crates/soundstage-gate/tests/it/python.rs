@@ -290,9 +290,10 @@ fn unittest_tells_each_kind_of_red() {
 
 #[track_caller]
 fn output_of(program: &str, arguments: &[&str], folder: &Path) -> String {
-    let output = Command::new(program).args(arguments).current_dir(folder).output().unwrap();
+    let output =
+        Command::new(program).args(arguments).current_dir(folder).output().expect("Python");
     assert!(output.status.success(), "{output:?}");
-    String::from_utf8(output.stdout).unwrap().trim().to_owned()
+    String::from_utf8(output.stdout).expect("text").trim().to_owned()
 }
 
 /// A fixed project whose package is in `folder`, installed by pip into the checkout's own `.venv`.
@@ -310,10 +311,10 @@ fn installed(folder: &str, flags: &[&str]) -> (Repo, String) {
     let repo = Repo::new(&[("pyproject.toml", &project), (&init, BUG), (".gitignore", ignored)]);
     repo.write(&[(&init, FIX), ("tests/test_new.py", NEW)]);
     output_of(PYTHON, &["-m", "venv", "--without-pip", ".venv"], repo.root());
-    let python = repo.root().join(".venv/bin/python").to_str().unwrap().to_owned();
+    let python = repo.root().join(".venv/bin/python").to_str().expect("text").to_owned();
     let ask = ["-c", "import sysconfig; print(sysconfig.get_path('purelib'))"];
     let [tools, own] = [PYTHON, &python].map(|python| output_of(python, &ask, repo.root()));
-    std::fs::write(Path::new(&own).join("tools.pth"), tools).unwrap();
+    std::fs::write(Path::new(&own).join("tools.pth"), tools).expect("the path file");
     let install = ["-m", "pip", "install", "--no-index", "--no-build-isolation", "--no-cache-dir"];
     output_of(&python, &[&install, flags, &["."]].concat(), repo.root());
     (repo, python)
