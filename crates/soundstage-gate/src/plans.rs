@@ -92,6 +92,11 @@ fn name_of(path: &str) -> &str {
     file.split('.').find(|part| !part.is_empty()).unwrap_or(file)
 }
 
+/// A runner names its bytecode and its snapshots after the test file.
+fn is_derived(path: &str) -> bool {
+    [".pyc", ".snap", ".ambr"].iter().any(|extension| path.ends_with(extension))
+}
+
 /// The repro plans that a change adds or edits.
 #[derive(Debug)]
 pub struct Plans {
@@ -119,7 +124,7 @@ impl Plans {
     fn among(changed: &[String], prefix: String, globs: &[String]) -> Result<Self, Problem> {
         let mut plans =
             Self { globs: compile(globs)?, prefix, repro: Vec::new(), notes: Vec::new() };
-        for path in changed {
+        for path in changed.iter().filter(|path| !is_derived(path)) {
             match Plan::named(path) {
                 Some(plan) if plans.matches(path) => plans.repro.push(plan),
                 Some(_) => {
@@ -143,8 +148,8 @@ impl Plans {
 
     /// A glob may start from the repository's root, or from where the user stands.
     fn matches(&self, path: &str) -> bool {
-        self.globs.is_match(path)
-            || path.strip_prefix(&self.prefix).is_some_and(|path| self.globs.is_match(path))
+        let local = path.strip_prefix(&self.prefix).unwrap_or(path);
+        !is_derived(path) && (self.globs.is_match(path) || self.globs.is_match(local))
     }
 
     /// Two lists, each fit to be a workflow's `matrix.include`. A plan without a suffix has a row for each of `systems`.
@@ -225,6 +230,9 @@ mod tests {
         let changed = ["app/plans/repro-issue-1.py", "plans/repro_issue_2.py", "plans/smoke.py"];
         let plans = among(&changed, "./plans/*.py").unwrap();
         assert_eq!((plans.repro.len(), plans.notes.len()), (1, 1));
+        let derived =
+            ["p/__pycache__/repro-issue-1.cpython-312.pyc", "p/repro-issue-1.test.js.snap"];
+        assert_eq!(among(&derived, "p/*").unwrap().repro, []);
         assert!(among(&[], "plans/[").is_err());
     }
 
