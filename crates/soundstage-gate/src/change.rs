@@ -11,6 +11,7 @@ use crate::overlay::{Edit, LaidFile, Overlay};
 use crate::scratch::Scratch;
 use crate::sorting::{Sorter, file_name};
 use crate::splice::splice;
+use crate::test_modules;
 
 /// The paths that a change adds or edits, from the repository's root. A file that only moved to
 /// another folder is neither. With no `head`, the head is the working tree.
@@ -51,7 +52,16 @@ impl Change {
         sorter: &Sorter<'_>,
     ) -> Result<Self, Problem> {
         let differences = repository.differences(&span.base, &span.head)?;
-        let wanted: Vec<Taken> = differences.iter().map(|file| wanted(file, sorter)).collect();
+        let mut wanted: Vec<Taken> = differences.iter().map(|file| wanted(file, sorter)).collect();
+        let rust = differences.iter().zip(&wanted).filter(|(_, taken)| **taken == Taken::Spliced);
+        let rust: Vec<_> = rust.map(|(file, _)| file.path.as_str()).collect();
+        let only_tests =
+            test_modules::among(&rust, |paths| repository.texts_at(&span.head, paths))?;
+        for (file, taken) in differences.iter().zip(&mut wanted) {
+            if only_tests.contains(file.path.as_str()) {
+                *taken = Taken::Whole;
+            }
+        }
         let to_read = differences.iter().zip(&wanted).filter(|(_, taken)| **taken != Taken::No);
         let texts = repository
             .texts(to_read.flat_map(|(file, _)| file.before.iter().chain(&file.after)))?;

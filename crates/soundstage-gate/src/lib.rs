@@ -20,6 +20,7 @@ mod settings;
 mod sides;
 mod sorting;
 mod splice;
+mod test_modules;
 mod verdict;
 
 pub use crate::change::changed_files;

@@ -1,6 +1,6 @@
 //! The user's repository, read and never written: new objects and indexes go to a private store.
 
-use std::collections::HashMap;
+use std::collections::{BTreeSet, HashMap};
 use std::fmt::Write as _;
 use std::fs::{self, File};
 use std::io::{self, Write as _};
@@ -177,6 +177,36 @@ impl Repository {
             });
         }
         Ok(differences)
+    }
+
+    /// The text of each of `paths` that `commit` has.
+    pub(crate) fn texts_at(
+        &self,
+        commit: &Oid,
+        paths: &BTreeSet<String>,
+    ) -> Result<HashMap<String, String>, Problem> {
+        let paths: Vec<_> = paths.iter().filter(|path| !path.contains('\n')).collect();
+        if paths.is_empty() {
+            return Ok(HashMap::new());
+        }
+        let asked: String = paths.iter().flat_map(|path| [&commit.0, ":", path, "\n"]).collect();
+        let answers = self
+            .git()
+            .args(["cat-file", "--batch-check=%(objecttype) %(objectname)"])
+            .input(asked)
+            .line()?;
+        let files: Vec<_> = paths
+            .into_iter()
+            .zip(answers.lines())
+            .filter_map(|(path, answer)| {
+                let id = Oid(answer.strip_prefix("blob ")?.to_owned());
+                Some((path, Entry { mode: "100644".to_owned(), id }))
+            })
+            .collect();
+        let texts = self.texts(files.iter().map(|(_, entry)| entry))?;
+        let text =
+            |(path, entry): (&String, Entry)| Some((path.clone(), texts.get(&entry.id)?.clone()));
+        Ok(files.into_iter().filter_map(text).collect())
     }
 
     /// The contents of those files that are UTF-8 text.

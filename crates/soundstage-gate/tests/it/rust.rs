@@ -203,3 +203,15 @@ fn an_example_in_the_documentation_is_a_test_beside_a_harness_of_its_own() {
     reds_are(&comparison, &[("src/lib.rs - add (example 2)", RedKind::Assertion)]);
     assert_eq!(finding(&comparison, "my-calc::own").head, Seen::Pass);
 }
+
+#[test]
+fn a_module_that_is_built_only_for_tests_is_taken_whole() {
+    let lib = |product| format!("{product}#[cfg(test)] mod checks;\n");
+    let checks = |b| {
+        format!(
+            "use super::*;\nconst B: i32 = {b};\n#[test] fn sum() {{ assert_eq!(add(1, B), 1 + B); }}\n"
+        )
+    };
+    let repo = buggy(&[("src/lib.rs", &lib(BUG)), ("src/checks.rs", &checks(0))]);
+    repo.write(&[("src/lib.rs", &lib(FIX)), ("src/checks.rs", &checks(2))]).gate(CARGO, Proven);
+}
