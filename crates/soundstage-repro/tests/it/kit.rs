@@ -11,7 +11,9 @@ const SKILL: &str = ".github/skills/repro/SKILL.md";
 const SETUP: &str = ".github/workflows/copilot-setup-steps.yml";
 const GATE: &str = ".github/workflows/repro-gate.yml";
 
-fn repository(files: &[(&str, &str)]) -> (TempDir, Installed) {
+type Files<'a> = &'a [(&'a str, &'a str)];
+
+fn repository(files: Files<'_>) -> (TempDir, Installed) {
     let root = TempDir::new().expect("a folder");
     for (name, text) in files.iter().chain(&[(".git/HEAD", ""), ("docs/a.md", "")]) {
         let path = root.path().join(name);
@@ -38,7 +40,7 @@ fn parse(text: &str) -> Value {
 fn each_language_gets_its_own_commands_in_workflows_that_actionlint_accepts() {
     let electron = r#"{"devDependencies": {"jest": "29", "electron": "30"}}"#;
     let vitest = r#"{"devDependencies": {"vitest": "3"}}"#;
-    let kinds: [(&[(&str, &str)], &str, &str, bool); 11] = [
+    let kinds: [(Files<'_>, &str, &str, bool); 11] = [
         (&[("Cargo.toml", ""), ("package.json", "{}")], "-- cargo test", "--no-run", false),
         (&[("go.mod", "")], "-- go test", "go mod download", false),
         (&[("pom.xml", "<groupId>org.openjfx</groupId>")], "-- mvn", "setup-java", true),
