@@ -3,6 +3,7 @@
 //! A request passes through `net` (sockets, TLS, the proxy) to `dispatch`, which picks a door by host and path.
 //! The doors only translate: GitHub's rules are in `soundstage-world`.
 
+mod actions;
 mod api;
 mod app_keys;
 mod audit;

@@ -90,13 +90,15 @@ impl LocalGitHub {
         self.running.server().audit_since_reset(0).iter().map(|entry| json!(entry)).collect()
     }
 
-    /// What those calls needed that GitHub has and this one lacks, unless the world tolerates it.
+    /// What those calls needed that GitHub has and this one lacks, unless the world tolerates it; and why a
+    /// workflow's job could not run here.
     ///
     /// Programs swallow errors, so a test should end by asserting that this is empty.
     pub fn unimplemented(&self) -> Vec<String> {
         let calls = self.running.server().audit_since_reset(0);
         let mut names = self.running.server().unimplemented();
         names.retain(|name| calls.iter().any(|call| call.unimplemented.contains(name)));
+        names.extend(self.running.server().job_troubles());
         names
     }
 

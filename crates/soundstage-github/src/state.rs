@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use soundstage_world::World;
 
+use crate::actions::Runners;
 use crate::api::rate::Meter;
 use crate::app_keys::AppKeys;
 use crate::audit::Trail;
@@ -19,6 +20,7 @@ pub(crate) struct State {
     /// Held for one whole operation, and never across an `await`.
     pub(crate) world: SharedWorld,
     pub(crate) outbox: Arc<Outbox>,
+    pub(crate) runners: Arc<Runners>,
     pub(crate) app_keys: AppKeys,
     pub(crate) trail: Trail,
     pub(crate) faults: Faults,
@@ -35,9 +37,11 @@ impl State {
         let (activity, timeout) = (Activity::default(), options.webhook_timeout);
         let outside = Arc::new(Outside::new(options));
         let outbox = Arc::new(Outbox::new(Arc::clone(&outside), activity.clone(), timeout));
+        let runners = Arc::new(Runners::new(activity.clone()));
         State {
-            world: SharedWorld::new(world, Arc::clone(&outbox)),
+            world: SharedWorld::new(world, Arc::clone(&outbox), Arc::clone(&runners)),
             outbox,
+            runners,
             app_keys,
             trail: Trail::default(),
             faults: Faults::default(),

@@ -91,9 +91,6 @@ fn build(caller: &Variables, home: &Path, tmp: &Path) -> Variables {
             set(name, folder.as_ref());
         }
     }
-    for (name, folder) in XDG_FOLDERS {
-        set(name, home.join(folder).as_ref());
-    }
     for (name, value) in UNATTENDED {
         set(name, value.as_ref());
     }
@@ -104,10 +101,16 @@ fn build(caller: &Variables, home: &Path, tmp: &Path) -> Variables {
     let path = search_path(get("PATH"));
     set("SHELL", which("bash", &path).unwrap_or_else(|| "/bin/sh".into()).as_ref());
     set("PATH", &path);
-    set("HOME", home.as_ref());
-    set("TMPDIR", tmp.as_ref());
-    set("XDG_RUNTIME_DIR", tmp.as_ref());
+    env.extend(home_env(home, tmp));
     env
+}
+
+/// The variables that say where a program keeps its settings and its temporary files.
+pub fn home_env(home: &Path, tmp: &Path) -> Vec<(OsString, OsString)> {
+    let inside = XDG_FOLDERS.iter().map(|(name, folder)| (*name, home.join(folder)));
+    let own = [("HOME", home), ("TMPDIR", tmp), ("XDG_RUNTIME_DIR", tmp)];
+    let all = inside.chain(own.map(|(name, folder)| (name, folder.to_owned())));
+    all.map(|(name, folder)| (name.into(), folder.into())).collect()
 }
 
 fn account_name() -> Option<OsString> {

@@ -28,7 +28,7 @@ mod which;
 pub use attached::Foreground;
 pub use command::{Command, SpawnError};
 pub use enter::{Entered, enter, enter_attached};
-pub use environment::base_env;
+pub use environment::{base_env, home_env};
 pub use exit::Exit;
 pub use isolation::{Isolation, IsolationError, UnknownIsolation};
 pub use limit::{Limit, Stop};

@@ -137,6 +137,7 @@ pub(crate) const ACTIONS: &[&str] = &[
     "api",
     "file",
     "audit",
+    "workflow",
     "settle",
     "deliveries",
     "deliver",
@@ -151,7 +152,7 @@ pub(crate) const ACTIONS: &[&str] = &[
 
 /// The actions that yield an output.
 const YIELD: &[&str] =
-    &["run", "prompt", "api", "file", "audit", "deliveries", "deliver", "redeliver"];
+    &["run", "prompt", "api", "file", "audit", "workflow", "deliveries", "deliver", "redeliver"];
 
 /// The keys of a step, and of its `expect`, that go with some actions only.
 pub(crate) const FITS: &[(&str, &[&str])] = &[
@@ -159,8 +160,9 @@ pub(crate) const FITS: &[(&str, &[&str])] = &[
     ("session", &["prompt"]),
     ("script", &["prompt"]),
     ("body", &["api"]),
-    ("ref", &["file"]),
-    ("repo", &["file"]),
+    ("inputs", &["workflow"]),
+    ("ref", &["file", "workflow"]),
+    ("repo", &["file", "workflow"]),
     ("each", &["phase"]),
     ("steps", &["phase"]),
     ("expect", YIELD),
@@ -196,7 +198,16 @@ pub(crate) static STEP: Shape = Shape {
             Either(&Word(&["all"]), &Map(&AUDIT)),
             "The calls made to GitHub, as a JSON array.",
         ),
-        ("settle", Text, "`true`: wait until deliveries and the services' work have ended."),
+        (
+            "workflow",
+            Text,
+            "The file of a workflow to dispatch. Its output is the run, with its `log`.",
+        ),
+        (
+            "settle",
+            Text,
+            "`true`: wait until deliveries, workflow runs and the services' work have ended.",
+        ),
         (
             "deliveries",
             Either(&Word(&["all"]), &Map(&AUDIT)),
@@ -218,8 +229,13 @@ pub(crate) static STEP: Shape = Shape {
         ("session", Text, "The conversation; `main` by default."),
         ("script", ListOf(&Map(&SCRIPT_ITEM)), "What the model does in this turn."),
         ("body", Any, "What to send, as JSON."),
-        ("ref", Text, "The branch, tag or commit at which to read the file."),
-        ("repo", Text, "The repository to read from; by default the workspace's."),
+        ("inputs", VARIABLES, "The workflow's inputs."),
+        (
+            "ref",
+            Text,
+            "The branch or tag of the file or the workflow. A file may also be read at a commit.",
+        ),
+        ("repo", Text, "The repository of the file or the workflow; by default the workspace's."),
         (
             "each",
             ListOf(&VARIABLES),

@@ -14,6 +14,6 @@ pub use case::{Agent, Assignments, Case, Idle, Ready, Requires, Service};
 pub use load::{DriverFacts, Options, load};
 pub use schema::schema;
 pub use step::{
-    Action, Api, Deliver, Expect, File, Mode, Order, Phase, Prompt, PromptText, Run, Show,
-    StatusPattern, Step,
+    Action, Api, Deliver, Dispatch, Expect, File, Mode, Order, Phase, Prompt, PromptText, Run,
+    Show, StatusPattern, Step,
 };

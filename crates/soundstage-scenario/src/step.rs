@@ -72,7 +72,9 @@ pub enum Action {
         /// The id of the step from whose start to take them.
         since: Option<Spanned<String>>,
     },
-    /// Wait until deliveries and the services' work have ended.
+    /// Dispatch a workflow, and wait for its run.
+    Workflow(Dispatch),
+    /// Wait until deliveries, workflow runs and the services' work have ended.
     Settle,
     /// Take the webhooks that were sent.
     Deliveries {
@@ -110,6 +112,19 @@ pub enum Order {
     Stop,
     /// End it and start it again.
     Restart,
+}
+
+/// A `workflow` step.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Dispatch {
+    /// The workflow's file.
+    pub file: Spanned<Template>,
+    /// Its inputs, which are sent as text.
+    pub inputs: Vec<(String, JsonTemplate)>,
+    /// `ref`: the branch or tag, if not the default branch.
+    pub reference: Option<Spanned<Template>>,
+    /// The repository, if not the workspace's or the only one.
+    pub repo: Option<Spanned<Template>>,
 }
 
 /// A `deliver` step.

@@ -18,6 +18,7 @@ github:
       private: true
       files: {run.sh: 'echo ${HOME} $${X}', version: 1.10, .gitkeep: ''}
       labels: bug
+      workflows: {ci.yml: {run: 'echo ${GITHUB_SHA}'}}
       issues: [{title: 007, body: '${TITLE}', times: '${COPIES}'}]
     acme/bare:
   apps: {cody: {webhook: 'http://127.0.0.1:3000/'}}
@@ -72,6 +73,7 @@ steps:
   - start: db
   - restart: db
   - redeliver: last
+  - {workflow: ci.yml, inputs: {dry-run: true}}
   - settle: true
   - {deliveries: all, show: length}
 invariants:

@@ -66,9 +66,9 @@ impl AppSeed {
 }
 
 impl World {
-    /// Every App, oldest first.
+    /// The seed's Apps, oldest first.
     pub fn apps(&self) -> impl Iterator<Item = &App> {
-        self.db.apps.iter()
+        self.db.apps.iter().filter(|app| Some(app.id) != self.actions.app)
     }
 
     /// The App with this name, in any case.
@@ -83,7 +83,7 @@ impl World {
 
     /// The App whose bot this account is.
     pub fn app_of(&self, account: AccountId) -> Option<&App> {
-        self.apps().find(|app| app.bot == account)
+        self.db.apps.iter().find(|app| app.bot == account)
     }
 
     /// The App that an actor is.
@@ -134,7 +134,7 @@ impl World {
         }
     }
 
-    pub(crate) fn plant_app(&mut self, name: &str, seed: &AppSeed) -> Result<()> {
+    pub(crate) fn plant_app(&mut self, name: &str, seed: &AppSeed) -> Result<AppId> {
         let owner = self.account(self.seed.default_user())?.id;
         let bot = self.create_account(&format!("{name}[bot]"), AccountKind::Bot)?;
         let mut permissions = seed.permissions.clone();
@@ -155,7 +155,7 @@ impl World {
         };
         self.db.apps.insert(|_| app);
         self.plant_app_hook(id, seed);
-        Ok(())
+        Ok(id)
     }
 
     /// Running programs hold the secrets of `old`, which has the same seed.

@@ -37,6 +37,8 @@ pub enum EventKind {
     RepoEdited(Box<RepoSettings>),
     /// It was deleted.
     RepoDeleted,
+    /// Something happened to a workflow run or a job.
+    Actions(crate::ActionsEvent),
     /// Something happened to a check run or suite.
     Check(crate::CheckEvent),
     /// A collaborator was added, removed or given another role.
@@ -269,6 +271,11 @@ impl World {
     pub fn events_after(&self, last: Option<EventId>) -> impl DoubleEndedIterator<Item = &Event> {
         let first = last.map_or(<EventId as crate::Id>::FIRST, |last| last.0.saturating_add(1));
         self.db.events.iter_from(EventId(first))
+    }
+
+    /// The last thing that happened.
+    pub fn latest_event(&self) -> Option<EventId> {
+        self.db.events.iter().next_back().map(|event| event.id)
     }
 
     /// What happened to an issue or a pull request, oldest first.

@@ -151,7 +151,7 @@ impl World {
     /// The installation token that the actor shows.
     pub fn shown_installation_token(&self, actor: &Actor) -> Result<&Token> {
         let token = &self[actor.token.ok_or(Error::Unauthenticated)?];
-        if token.kind != TokenKind::Installation {
+        if !matches!(token.kind, TokenKind::Installation | TokenKind::Workflow) {
             let message = "You must authenticate with an installation access token in order to \
                            use this endpoint.";
             return Err(Error::Forbidden(message.into()));
@@ -165,17 +165,22 @@ impl World {
     }
 
     pub(crate) fn install_apps(&mut self) {
-        let (first_owner, now) = (self.all_repos().next().map(|repo| repo.owner), self.now());
-        for (app, owner) in self.apps().map(|app| (app.id, app.owner)).collect::<Vec<_>>() {
-            self.db.installations.insert(|id| Installation {
-                id,
-                app,
-                account: first_owner.unwrap_or(owner),
-                suspended_at: None,
-                created_at: now,
-                updated_at: now,
-            });
+        for app in Vec::from_iter(self.apps().map(|app| app.id)) {
+            self.install_app(app);
         }
+    }
+
+    pub(crate) fn install_app(&mut self, app: AppId) {
+        let account = self.all_repos().next().map_or(self[app].owner, |repo| repo.owner);
+        let now = self.now();
+        self.db.installations.insert(|id| Installation {
+            id,
+            app,
+            account,
+            suspended_at: None,
+            created_at: now,
+            updated_at: now,
+        });
     }
 
     /// A name that several owners use means the repository of the installation's own account, or else the oldest.

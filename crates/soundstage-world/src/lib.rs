@@ -9,6 +9,7 @@
 
 mod access;
 mod accounts;
+mod actions;
 mod activity;
 mod apps;
 mod attachments;
@@ -75,6 +76,7 @@ mod world;
 
 pub use access::*;
 pub use accounts::*;
+pub use actions::*;
 pub use activity::*;
 pub use apps::*;
 pub use autolinks::*;

@@ -193,5 +193,7 @@ tables! {
     review_threads: ReviewThreadId => ReviewThread from 310_000_001,
     reviews: ReviewId => Review from 300_000_001,
     statuses: CommitStatusId => CommitStatus from 415_000_001,
+    runs: RunId => WorkflowRun from 950_000_001,
+    workflows: WorkflowId => Workflow from 955_000_001,
     tokens: TokenId => Token from 1,
 }

@@ -4,8 +4,6 @@ use std::collections::BTreeMap;
 
 use crate::{Actor, EntryKind, Git, Level, Permission, RefUpdate, RepoId, Result, Sha, World};
 
-const FOLDER: &str = ".github/workflows";
-
 /// Blobs by path.
 type Files = BTreeMap<String, Sha>;
 
@@ -52,7 +50,8 @@ fn changed_workflow(git: &Git, tip: Sha) -> Result<Option<String>> {
 }
 
 fn workflow_files(git: &Git, commit: Sha) -> Result<Files> {
-    let folder = git.entry(commit, FOLDER)?.filter(|it| it.kind == EntryKind::Folder);
+    let folder =
+        git.entry(commit, crate::WORKFLOWS_FOLDER)?.filter(|it| it.kind == EntryKind::Folder);
     let entries = folder.map(|folder| git.descendants(&folder, usize::MAX)).transpose()?;
     let files = entries.into_iter().flatten().filter(|entry| entry.kind.is_blob());
     Ok(files.map(|entry| (entry.path, entry.sha)).collect())

@@ -34,6 +34,7 @@ pub struct World {
     /// Why each hidden comment is hidden.
     pub(crate) hidden: HashMap<crate::Reactable, crate::HideReason>,
     pub(crate) vaults: HashMap<crate::Vault, crate::VaultContents>,
+    pub(crate) actions: crate::Actions,
     pub(crate) laziness: Option<crate::Laziness>,
     pub(crate) search_lag: Option<crate::SearchLag>,
     /// While the seed is planted, permission is not checked and events are marked as seeded.

@@ -9,12 +9,11 @@ use crate::text::shorten;
 const RESERVED: &[(&str, &[&str])] = &[
     ("Scenario", &["judge", "private_tmp", "models", "repeat", "min_pass"]),
     ("Agent", &["command", "mcp", "max_turns", "max_tokens"]),
-    ("Step", &["until", "transcript", "usage", "calls", "tool", "workflow"]),
+    ("Step", &["until", "transcript", "usage", "calls", "tool"]),
     ("PromptFile", &["until"]),
     ("Expect", &["judge"]),
     ("Checks", &["judge"]),
     ("ScriptItem", &["tool"]),
-    ("RepoSeed", &["workflows"]),
 ];
 
 /// Whether the key names a feature of this map that this version lacks.

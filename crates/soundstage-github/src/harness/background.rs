@@ -11,7 +11,7 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 
 use super::environment::{Variables, variable};
-use super::{Error, Options, Server, guest};
+use super::{Error, JobHost, Options, Server, guest};
 use crate::control::PREFIX;
 
 /// The sockets to serve on.
@@ -64,7 +64,19 @@ impl Background {
             clients: folder.join("clients"),
             running,
         };
-        Ok(serving.map(|()| background)?)
+        serving?;
+        background.run_jobs(folder)?;
+        Ok(background)
+    }
+
+    fn run_jobs(&self, folder: &Path) -> Result<(), Error> {
+        let folder = std::path::absolute(folder)?.join("jobs");
+        let mut env = soundstage_process::base_env(&folder, &folder);
+        let routing = self.server.client_env(&self.clients, self.address, self.needs_proxy)?;
+        env.extend(routing.into_iter().map(|(name, value)| (name.into(), value.into())));
+        let _entered = self.runtime.enter();
+        self.server.run_jobs(JobHost { env, folder });
+        Ok(())
     }
 
     /// The handle on its state.

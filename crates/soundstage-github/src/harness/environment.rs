@@ -48,7 +48,7 @@ const GIT_CONFIG: &str = r#"[init]
 /// Reads the token when git asks, so that no file holds it and a command may change it.
 const CREDENTIAL_HELPER: &str = r#"!f() { test "$1" = get && test -n "$GH_TOKEN" && printf 'username=x-access-token\npassword=%s\n' "$GH_TOKEN"; }; f"#;
 
-pub(super) type Variables = Vec<(String, String)>;
+pub(crate) type Variables = Vec<(String, String)>;
 
 /// Makes clients trust `authority`, and the system's roots too when `outside` hosts may be reached.
 pub(super) fn trust(folder: &Path, authority: String, outside: bool) -> io::Result<Variables> {
@@ -82,7 +82,7 @@ pub(super) fn routing(folder: &Path, address: SocketAddr, proxy: bool) -> io::Re
     Ok(variables)
 }
 
-pub(super) fn identity(
+pub(crate) fn identity(
     folder: &Path,
     login: &str,
     email: &str,

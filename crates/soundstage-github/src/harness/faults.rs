@@ -56,7 +56,9 @@ impl Server {
     /// Moves GitHub's clock forward, and gives its new time.
     pub fn advance_clock(&self, by: Duration) -> Result<Timestamp, Error> {
         let mut world = self.0.world.lock();
+        let before = world.now();
         world.advance_clock(by)?;
+        crate::actions::start_scheduled(&mut world, before)?;
         Ok(world.now())
     }
 }

@@ -1,5 +1,6 @@
 //! What Soundstage's runner needs of the local GitHub. Not a stable interface.
 
+mod actions;
 mod apps;
 mod background;
 mod catalog;
@@ -14,10 +15,12 @@ mod world_file;
 
 pub use background::{Background, Listeners};
 pub use catalog::{operation_at, operation_ids, served_operations};
+pub(crate) use environment::identity;
 pub use error::Error;
 pub use server::Server;
 pub use world_file::read_world;
 
+pub use crate::actions::JobHost;
 pub use crate::api::operations::Operation;
 pub use crate::net::hosts::HOSTS;
 pub use crate::net::outside::{Dial, Options, Stream};

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use soundstage_world::{
-    AccountKind, Actor, Event, EventKind, Hook, HookEvent, HookOwner, HookTrial,
+    AccountId, AccountKind, Actor, Event, EventKind, Hook, HookEvent, HookOwner, HookTrial,
     InstallationChange, InstallationEvent, RepoId, Result, World,
 };
 
@@ -15,21 +15,24 @@ use crate::json::{Json, object};
 use crate::node_id::node_id;
 use crate::render::View;
 
-const API: &str = "https://api.github.com";
+/// The world as a payload shows it.
+pub(crate) fn outside_view<'a>(world: &'a World, actor: &'a Actor) -> View<'a> {
+    View { world, api: "https://api.github.com", actor, media: Media::Json }
+}
 
 /// `events` are all that one operation caused.
 pub(super) fn announce(world: &World, events: &[&Event], outbox: &Arc<Outbox>) {
     for event in events.iter().filter(|event| world.find(event.repo).is_ok()) {
         let actor = Actor::of(event.actor);
-        let view = View { world, api: API, actor: &actor, media: Media::Json };
-        let change = Change { view, event, batch: events };
+        let view = outside_view(world, &actor);
+        let (change, sender) = (Change { view, event, batch: events }, event.actor);
         if let EventKind::HookTried(hook, trial) = event.kind {
             let (name, payload) = match trial {
                 HookTrial::Ping => ("ping", Some(Ok(change.ping(&world[hook])))),
                 HookTrial::Push => (HookEvent::Push.name(), change.latest_push()),
             };
             if let Some(payload) = payload {
-                let payload = payload.map(|it| enveloped(change, event.repo, name, None, it));
+                let payload = payload.map(|it| enveloped(view, sender, event.repo, name, None, it));
                 post(change, outbox, &[&world[hook]], event.repo, name, None, &payload);
             }
         }
@@ -41,7 +44,7 @@ pub(super) fn announce(world: &World, events: &[&Event], outbox: &Arc<Outbox>) {
             let hooks: Vec<_> = world.subscribers(repo, event).filter(is_addressed).collect();
             if !hooks.is_empty() {
                 let name = event.name();
-                let payload = members().map(|it| enveloped(change, repo, name, action, it));
+                let payload = members().map(|it| enveloped(view, sender, repo, name, action, it));
                 post(change, outbox, &hooks, repo, name, action, &payload);
             }
         }
@@ -55,7 +58,8 @@ pub(super) fn announce_installation(
     outbox: &Arc<Outbox>,
 ) {
     let Ok(hook) = world.app_hook(world[event.installation].app) else { return };
-    let view = View { world, api: API, actor: &Actor::of(event.actor), media: Media::Json };
+    let actor = Actor::of(event.actor);
+    let view = outside_view(world, &actor);
     let action = match event.change {
         InstallationChange::Deleted => "deleted",
         InstallationChange::Suspended => "suspend",
@@ -88,8 +92,9 @@ pub(super) fn announce_installation(
 }
 
 /// Adds the members that every payload about a repository has.
-fn enveloped(
-    Change { view, event, .. }: Change,
+pub(crate) fn enveloped(
+    view: View,
+    sender: AccountId,
     repo: RepoId,
     name: &str,
     action: Option<&str>,
@@ -102,7 +107,7 @@ fn enveloped(
         .insert_some("repository", (name != HookEvent::Push.name()).then(|| view.repository(repo)));
     let is_org = owner.kind == AccountKind::Organization;
     payload.insert_some("organization", is_org.then(|| view.organization(owner.id)));
-    object! { ..payload, "sender": view.user(event.actor) }
+    object! { ..payload, "sender": view.user(sender) }
 }
 
 fn post(

@@ -7,6 +7,8 @@ mod payloads;
 mod send;
 mod shared_world;
 
+pub(crate) use announce::{enveloped, outside_view};
 pub(crate) use message::{Message, Origin, Recipient};
 pub(crate) use outbox::{Attempt, Outbox, Outcome};
+pub(crate) use payloads::Change;
 pub(crate) use shared_world::SharedWorld;

@@ -114,6 +114,10 @@ impl Started {
             }
         };
         say("called, but not implemented by the local GitHub", server.gaps());
+        server
+            .job_troubles()
+            .into_iter()
+            .for_each(|trouble| say("a workflow failed", vec![trouble]));
         say("hosts that the proxy refused for want of --allow", server.refused_hosts());
         let unfired = server.faults().into_iter().filter(|added| added["fired"] == 0);
         say("faults that never fired", unfired.map(|added| added["fault"].to_string()).collect());

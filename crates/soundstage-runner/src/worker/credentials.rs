@@ -70,8 +70,8 @@ impl Credentials {
         variables
     }
 
-    /// The variables that an agent or a service may see. One that holds a token is left out, unless the token is the
-    /// `actor`'s or the variable is among those `named` for this holder. An agent does not see the Apps' secrets either.
+    /// The variables that an agent, a job or a service may see. One that holds a token is left out, unless the token is the
+    /// `actor`'s or the variable is among those `named` for this holder. Only a service sees the Apps' secrets.
     pub(super) fn hand_over(
         &self,
         variables: &Variables,
@@ -84,7 +84,9 @@ impl Credentials {
             let mut text = as_text(value).into_owned();
             let held: Vec<_> =
                 self.actors.iter().filter(|(_, token)| text.contains(token)).collect();
-            if source == Source::Agent && named.get(name).is_none() && self.holds_app_secret(&text)
+            if source != Source::Service
+                && named.get(name).is_none()
+                && self.holds_app_secret(&text)
             {
                 continue;
             }

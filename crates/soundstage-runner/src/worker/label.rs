@@ -23,6 +23,9 @@ pub(super) fn step_name(step: &Step, variables: &Variables) -> String {
         Action::Audit { since: None } => "audit: all".to_owned(),
         Action::Deliveries { since: Some(id) } => format!("deliveries: since {}", id.value),
         Action::Deliveries { since: None } => "deliveries: all".to_owned(),
+        Action::Workflow(dispatch) => {
+            format!("workflow: {}", filled(&dispatch.file.value, variables))
+        }
         Action::Settle => "settle".to_owned(),
         Action::Deliver(deliver) => format!("deliver: {}", filled(&deliver.event.value, variables)),
         Action::Redeliver { event: Some(event) } => {

@@ -20,6 +20,7 @@ use super::services::Services;
 #[derive(Default)]
 pub(super) struct Review {
     gaps_reported: usize,
+    troubles_reported: usize,
     calls_checked: u64,
     /// Deliveries to different receivers end out of order, so these are the numbers beyond the first gap.
     deliveries_checked: (u64, BTreeSet<u64>),
@@ -84,6 +85,7 @@ impl Review {
             | Action::Deliver(_)
             | Action::Redeliver { .. }
             | Action::Service { .. }
+            | Action::Workflow(_)
             | Action::Clock(_) => true,
             Action::Api(_) | Action::File(_) | Action::Audit { .. } | Action::Deliveries { .. } => {
                 false
@@ -106,7 +108,7 @@ impl Review {
         services.new_death().or(gap).or(refused).or(late)
     }
 
-    /// The failure of having called something that the local GitHub lacks or broke on.
+    /// The failure of having called something that the local GitHub lacks or broke on, or of a job that it cannot run.
     pub(super) fn new_gap(&mut self, github: &Server) -> Option<Failure> {
         let calls = github.audit(self.calls_checked);
         self.calls_checked += calls.len() as u64;
@@ -115,6 +117,11 @@ impl Review {
                 "the local GitHub broke on {} {}",
                 call.method, call.path
             )));
+        }
+        let troubles = github.job_troubles();
+        let reported = std::mem::replace(&mut self.troubles_reported, troubles.len());
+        if let Some(trouble) = troubles.get(reported) {
+            return Some(Failure::setup(trouble));
         }
         let gaps = github.unimplemented();
         let new = gaps.get(self.gaps_reported..).filter(|new| !new.is_empty())?.join(", ");

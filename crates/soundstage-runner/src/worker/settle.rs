@@ -1,4 +1,4 @@
-//! Waiting until deliveries and the services' follow-up work have ended.
+//! Waiting until deliveries, workflow runs and the services' follow-up work have ended.
 //!
 //! A round waits for GitHub, then asks each service. It counts only if nothing reached GitHub meanwhile and no service
 //! was at work, since work on one side starts work on the other.
@@ -33,6 +33,9 @@ pub(super) async fn settle(stage: &mut Stage, deadline: &Deadline) -> Result<(),
         }
     };
     if let Err(failure) = deadline.bound(rounds, "waiting for the stage to settle").await {
+        if let [first, ..] = &stage.github.running_workflows()[..] {
+            obstacle = format!("{first} is still running");
+        }
         return Err(Failure { message: format!("{}: {obstacle}", failure.message), ..failure });
     }
     stage.review.settled(&stage.github, &stage.services, &stage.variables);

@@ -12,7 +12,7 @@ use soundstage_core::audit::Source;
 use soundstage_core::event::{Role, Version};
 use soundstage_core::failure::Failure;
 use soundstage_core::variables::{Variables, given_name};
-use soundstage_github::harness::{Options, Server};
+use soundstage_github::harness::{JobHost, Options, Server};
 use soundstage_process::{Port, free_port};
 
 use super::credentials::Credentials;
@@ -32,6 +32,8 @@ pub(super) struct Stage {
     pub(super) scenario_folder: Box<Path>,
     /// The repository that the working folder is a clone of.
     pub(super) repo: Option<String>,
+    /// The world's repository, if it has just one.
+    pub(super) only_repo: Option<String>,
     /// The given variables, the scenario's, and all that has been captured.
     pub(super) variables: Variables,
     pub(super) agent: Option<Agent>,
@@ -122,7 +124,8 @@ impl Stage {
         let (variables, fault) = with_env(job, &given);
         fault.map_or(Ok(()), Err)?;
 
-        Ok(Self {
+        let stage = Self {
+            only_repo: seed.repos.keys().next().filter(|_| seed.repos.len() == 1).cloned(),
             github,
             credentials,
             folders,
@@ -136,7 +139,16 @@ impl Stage {
             steps_begun: 0,
             base_env,
             _ports: ports,
-        })
+        };
+        let for_jobs = stage.credentials.hand_over(
+            &stage.variables,
+            &Variables::default(),
+            None,
+            Source::Workflow,
+        )?;
+        let env = stage.environment(&for_jobs, None, Source::Workflow)?;
+        stage.github.run_jobs(JobHost { env, folder: stage.folders.root.join("jobs") });
+        Ok(stage)
     }
 
     /// Finds a missing agent before any step runs.
@@ -219,6 +231,9 @@ impl Stage {
             fs::write(self.folders.evidence.join("deliveries.jsonl"), lines)
                 .map_err(cannot("write the deliveries"))?;
         }
+        self.github
+            .write_run_logs(&self.folders.evidence.join("workflows"))
+            .map_err(cannot("write the workflows' logs"))?;
         if with_state {
             let state = self.github.state().map_err(cannot("read GitHub's state"))?;
             fs::write(self.folders.evidence.join("github.json"), format!("{state:#}\n"))

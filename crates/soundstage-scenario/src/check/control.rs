@@ -1,4 +1,4 @@
-//! Checks the steps that act on the stage: webhooks, services and faults.
+//! Checks the steps that act on the stage: workflows, webhooks, services and faults.
 
 use serde_json::Value;
 use soundstage_core::fault::Fault;
@@ -10,7 +10,7 @@ use super::checker::{Checker, find};
 use super::record::unknown_event;
 use super::scope::{Scope, Time};
 use super::stage::Stage;
-use crate::step::Deliver;
+use crate::step::{Deliver, Dispatch};
 
 impl Checker<'_> {
     pub(super) fn deliver(&mut self, deliver: &Deliver, stage: &Stage, scope: &Scope) {
@@ -19,6 +19,19 @@ impl Checker<'_> {
         self.member(&deliver.app, scope, stage.names.apps.as_deref(), "App", "github.apps");
         self.json(&deliver.payload, scope, Time::World);
         self.setting(deliver.signed.as_ref(), scope, Some("`signed` is true or false"));
+    }
+
+    pub(super) fn dispatch(&mut self, dispatch: &Dispatch, stage: &Stage, scope: &Scope) {
+        self.texts(
+            [&dispatch.file].into_iter().chain(&dispatch.reference).chain(&dispatch.repo),
+            scope,
+        );
+        dispatch.inputs.iter().for_each(|(_, value)| self.json(value, scope, Time::World));
+        let is_unclear = stage.names.repos.as_ref().is_some_and(|repos| repos.len() != 1);
+        if dispatch.repo.is_none() && !stage.has_workspace && is_unclear {
+            let hint = "add `repo: OWNER/NAME`, or give the scenario a `workspace`";
+            self.refuse(&dispatch.file.at, "`workflow` needs a repository", hint);
+        }
     }
 
     pub(super) fn event(&mut self, name: Option<&Spanned<Template>>, scope: &Scope) {

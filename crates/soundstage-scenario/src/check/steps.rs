@@ -144,6 +144,7 @@ impl<'a, 'c> Walk<'a, 'c> {
                 }
             }
             Action::File(file) => self.file(file, scope),
+            Action::Workflow(dispatch) => self.checker.dispatch(dispatch, self.stage, scope),
             Action::Deliver(deliver) => self.checker.deliver(deliver, self.stage, scope),
             Action::Redeliver { event } => self.checker.event(event.as_ref(), scope),
             Action::Service { name, .. } => self.checker.service_name(name, self.stage, scope),

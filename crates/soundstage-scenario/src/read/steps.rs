@@ -7,7 +7,9 @@ use super::expect::{captures, expect};
 use super::fields::{Field, Fields};
 use super::script::script;
 use crate::format::{ACTIONS, AUDIT, DELIVER, EXPECT, FAULT, FITS, PROMPT_FILE, REDELIVER, STEP};
-use crate::step::{Action, Api, Deliver, File, Order, Phase, Prompt, PromptText, Run, Show, Step};
+use crate::step::{
+    Action, Api, Deliver, Dispatch, File, Order, Phase, Prompt, PromptText, Run, Show, Step,
+};
 
 pub(super) fn steps(field: Field<'_>) -> Vec<Step> {
     field.list().map(step).collect()
@@ -71,6 +73,14 @@ fn action(verb: Field<'_>, fields: &Fields<'_>) -> Option<Action> {
         }),
         "file" => Action::File(file(verb, fields)?),
         "audit" => Action::Audit { since: since(verb) },
+        "workflow" => Action::Workflow(Dispatch {
+            inputs: fields.all("inputs", |field| {
+                field.entries().map(|it| (it.key.to_owned(), it.variable())).collect()
+            }),
+            reference: fields.read("ref", Field::template),
+            repo: fields.read("repo", Field::template),
+            file: verb.template()?,
+        }),
         "settle" => {
             expect_word(verb, "true", "`true`");
             Action::Settle

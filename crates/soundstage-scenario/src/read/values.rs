@@ -117,6 +117,10 @@ impl Field<'_> {
 
     /// The `github` block. Its scalars stay text until the world's types say what they are.
     pub(super) fn world(self) -> JsonTemplate {
+        // Shell text is never rewritten.
+        if self.key == "run" && self.node.scalar().is_some() {
+            return self.file_contents();
+        }
         let inner = if self.key == "files" { Self::file_contents } else { Self::world };
         self.tree(inner, |scalar| Some(scalar.value()).filter(Value::is_null))
     }

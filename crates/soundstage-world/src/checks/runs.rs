@@ -162,7 +162,17 @@ impl World {
     ) -> Result<CheckRunId> {
         self.checking_app(actor, repo)?;
         fields.check(None)?;
-        let ((suite, _), now) = (self.create_check_suite(actor, repo, sha)?, self.now());
+        let (suite, _) = self.create_check_suite(actor, repo, sha)?;
+        self.add_check_run(actor, suite, fields)
+    }
+
+    pub(crate) fn add_check_run(
+        &mut self,
+        actor: &Actor,
+        suite: CheckSuiteId,
+        fields: CheckRunFields,
+    ) -> Result<CheckRunId> {
+        let (repo, now) = (self[suite].repo, self.now());
         let id = self.db.check_runs.insert(|id| CheckRun {
             id,
             suite,
@@ -198,6 +208,9 @@ impl World {
     ) -> Result<()> {
         let run = self.find(id)?;
         self.authorize_suite(actor, run.suite)?;
+        if self.any_job(id).is_some() && (fields.status.is_some() || fields.conclusion.is_some()) {
+            return Err(Error::Forbidden("Check run status and conclusions can only be updated internally by GitHub Actions.".into()));
+        }
         fields.check(Some(run))?;
         self.write_check_run(actor, id, fields)
     }
@@ -212,7 +225,7 @@ impl World {
         self.requeue(actor, run.suite, CheckEvent::RunRerequested(id))
     }
 
-    fn write_check_run(
+    pub(crate) fn write_check_run(
         &mut self,
         actor: &Actor,
         id: CheckRunId,

@@ -26,6 +26,7 @@ pub struct CheckSuite {
     pub created_at: Timestamp,
     /// When one of its runs last changed.
     pub updated_at: Timestamp,
+    pub(crate) workflow_run: Option<crate::RunId>,
     pub(super) runs: Vec<CheckRunId>,
     /// Whether it was asked for again, and no run has changed since.
     pub(super) requeued: bool,
@@ -60,8 +61,16 @@ impl World {
         self.db.check_suites.iter().filter(move |suite| suite.repo == repo && suite.sha == sha)
     }
 
-    /// How far a suite has come, and how it ended, by the latest run of each name.
+    /// How far a suite has come, and how it ended, by its workflow run or else the latest run of each name.
     pub fn suite_progress(&self, id: CheckSuiteId) -> (CheckStatus, Option<Conclusion>) {
+        if let Some(attempt) = self.run_of_suite(id).map(crate::WorkflowRun::latest) {
+            let status = match attempt.status {
+                crate::RunStatus::Pending | crate::RunStatus::Queued => CheckStatus::Queued,
+                crate::RunStatus::InProgress => CheckStatus::InProgress,
+                crate::RunStatus::Completed => CheckStatus::Completed,
+            };
+            return (status, attempt.conclusion);
+        }
         let runs = || self.check_runs(id, false);
         if self[id].requeued || runs().all(|run| run.status == CheckStatus::Queued) {
             (CheckStatus::Queued, None)
@@ -180,7 +189,7 @@ impl World {
         self.emit(actor, self[id].repo, EventKind::Check(why)).map(drop)
     }
 
-    fn insert_suite(
+    pub(crate) fn insert_suite(
         &mut self,
         repo: RepoId,
         app: AppId,
@@ -198,6 +207,7 @@ impl World {
             before,
             created_at: now,
             updated_at: now,
+            workflow_run: None,
             runs: Vec::new(),
             requeued: false,
         })

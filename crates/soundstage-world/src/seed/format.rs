@@ -48,6 +48,9 @@ impl Seed {
     /// Makes every relative path start from `base_folder`, the folder of the file that held the seed.
     pub fn resolve_paths(&mut self, base_folder: &Path) {
         self.attachments.values_mut().for_each(|path| *path = base_folder.join(&*path));
+        for stand_in in self.repos.values_mut().flat_map(|repo| repo.workflows.values_mut()) {
+            stand_in.folder = base_folder.join(&stand_in.folder);
+        }
         for source in self.repos.values_mut().filter_map(|repo| repo.from.as_mut()) {
             let (SeedSource::Folder(path) | SeedSource::Git { path, .. }) = source;
             *path = base_folder.join(&*path);
@@ -109,6 +112,19 @@ pub struct RepoSeed {
     pub variables: IndexMap<String, String>,
     /// Environments by name.
     pub environments: IndexMap<String, super::EnvironmentSeed>,
+    /// Commands that run in place of a workflow's jobs, by the name of its file.
+    pub workflows: IndexMap<String, StandInSeed>,
+}
+
+/// What runs in place of a workflow's jobs. The workflow's file still gives the triggers and the permissions.
+#[derive(Debug, Clone, Default, PartialEq, Serialize, Deserialize, JsonSchema)]
+#[serde(deny_unknown_fields)]
+pub struct StandInSeed {
+    /// Shell text. A program that starts with `./` or `../` is found from the folder of this file.
+    pub run: String,
+    /// That folder.
+    #[serde(skip)]
+    pub folder: PathBuf,
 }
 
 impl RepoSeed {

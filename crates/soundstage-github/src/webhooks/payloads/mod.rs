@@ -7,4 +7,5 @@ mod pulls;
 mod refs;
 mod repos;
 
-pub(super) use change::{Audience, Change, Notice};
+pub(crate) use change::Change;
+pub(super) use change::{Audience, Notice};

@@ -8,7 +8,7 @@ use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::variables::Variables;
 use soundstage_scenario::{Action, StatusPattern, Step};
 
-use super::{api, control, file, prompt, record, run, webhook};
+use super::{api, control, file, prompt, record, run, webhook, workflow};
 use crate::worker::judge::Output;
 use crate::worker::scope::{Deadline, Scope};
 use crate::worker::settle::settle;
@@ -16,7 +16,7 @@ use crate::worker::stage::{Stage, cannot};
 use crate::worker::unchanged::Snapshot;
 
 /// The most bytes of an output that can be judged.
-const LARGEST_OUTPUT: u64 = 64 << 20;
+pub(super) const LARGEST_OUTPUT: u64 = 64 << 20;
 
 /// One try of one step.
 pub(crate) struct Context<'a> {
@@ -42,6 +42,7 @@ pub(crate) async fn perform(stage: &mut Stage, context: &Context<'_>) -> Result<
         Action::Deliveries { since } => record::deliveries(since.as_ref(), stage, context).await,
         Action::Deliver(deliver) => webhook::deliver(deliver, stage, context).await,
         Action::Redeliver { event } => webhook::redeliver(event.as_ref(), stage, context).await,
+        Action::Workflow(dispatch) => workflow::perform(dispatch, stage, context).await,
         Action::Settle => settle(stage, context.deadline).await.map(nothing),
         Action::Service { order, name } => {
             control::service(*order, name, stage, context).await.map(nothing)

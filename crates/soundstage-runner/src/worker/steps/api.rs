@@ -19,7 +19,7 @@ pub(super) async fn perform(
     stage: &mut Stage,
     context: &Context<'_>,
 ) -> Result<Output, Failure> {
-    let Context { step, scope, variables, deadline, .. } = *context;
+    let Context { step, variables, deadline, .. } = *context;
     let request = api.request.render(variables)?;
     let (method, path) = parse(&request)
         .ok_or_else(|| Failure::setup(format!("`{request}` is not METHOD /path")))?;
@@ -36,13 +36,7 @@ pub(super) async fn perform(
                 .bound(call_service(method.clone(), path, body), "waiting for the answer")
                 .await?
         } else {
-            let answer = stage.github.call(&scope.actor, method.clone(), path, body);
-            deadline.bound(answer, "waiting for GitHub").await?.map_err(|error| match error {
-                Error::Dropped => {
-                    Failure::assertion("expected an answer, but GitHub dropped the connection")
-                }
-                error => cannot("call GitHub")(error),
-            })
+            call_github(stage, context, method.clone(), path, body).await
         }
     };
 
@@ -74,6 +68,23 @@ pub(super) async fn perform(
         return Err(Failure::assertion("expected a GraphQL answer with no errors").seen(&text));
     }
     Ok(Output::new("the response", text))
+}
+
+/// A call as the step's actor.
+pub(super) async fn call_github(
+    stage: &Stage,
+    context: &Context<'_>,
+    method: Method,
+    path: &str,
+    body: Option<&Value>,
+) -> Result<Response<Bytes>, Failure> {
+    let answer = stage.github.call(&context.scope.actor, method, path, body);
+    context.deadline.bound(answer, "waiting for GitHub").await?.map_err(|error| match error {
+        Error::Dropped => {
+            Failure::assertion("expected an answer, but GitHub dropped the connection")
+        }
+        error => cannot("call GitHub")(error),
+    })
 }
 
 /// No token is sent.

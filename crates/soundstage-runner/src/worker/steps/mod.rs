@@ -8,3 +8,4 @@ mod prompt;
 mod record;
 pub(super) mod run;
 mod webhook;
+mod workflow;

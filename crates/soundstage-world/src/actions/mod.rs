@@ -1,0 +1,28 @@
+//! GitHub Actions, as far as GitHub's servers take it: which runs an event starts, and which jobs a run has.
+//!
+//!     event -> triggers -> a run -> plan -> jobs, which whoever serves the world takes, runs and reports on
+
+mod concurrency;
+mod cron;
+mod definition;
+mod expression;
+mod filters;
+mod grants;
+mod inputs;
+mod jobs;
+mod matrix;
+mod orders;
+mod plan;
+mod reruns;
+mod runs;
+mod state;
+mod triggers;
+mod workflows;
+
+pub use jobs::*;
+pub use orders::*;
+pub use reruns::*;
+pub use runs::*;
+pub use state::*;
+pub use triggers::*;
+pub use workflows::*;
