@@ -16,3 +16,4 @@ mod signals;
 mod standalone;
 mod steps;
 mod support;
+mod workflows;

@@ -1,0 +1,100 @@
+use crate::support::{Project, Ran, modes, repository};
+
+fn play(name: &str, mode: &str) {
+    let file = repository().join(format!("crates/soundstage/tests/workflows/{name}.scenario.yaml"));
+    let project = Project::new();
+    project.run(&[file.to_str().unwrap(), "--isolation", mode]).exits(0);
+    assert!(project.leftovers().is_empty());
+}
+
+#[test]
+fn events_start_the_workflows_whose_filters_they_pass() {
+    play("triggers", "auto");
+}
+
+#[test]
+fn jobs_run_in_order_with_their_outputs_secrets_and_actions() {
+    play("jobs", "auto");
+}
+
+#[test]
+fn each_job_has_its_own_token_in_each_mode() {
+    modes().iter().for_each(|mode| play("tokens", mode));
+}
+
+#[test]
+fn a_command_stands_in_for_a_workflow() {
+    play("stand-in", "auto");
+}
+
+/// `job` is the keys of the workflow's one job, in flow style.
+fn project(job: &str, more: &str) -> Project {
+    Project::with(&format!(
+        "github: {{repos: {{acme/app: {{files: {{.github/workflows/a.yml: \"{{on: workflow_dispatch, jobs: {{a: {{{job}}}}}}}\"}}}}}}}}
+steps: [workflow: a.yml]
+{more}"
+    ))
+}
+
+fn dispatch(job: &str) -> Ran {
+    project(job, "").run(&[])
+}
+
+#[test]
+fn a_run_that_does_not_succeed_fails_the_step_with_its_log() {
+    let failing = project("runs-on: x, steps: [run: 'echo Broken $((6 * 7)); exit 3']", "");
+    failing.run(&[]).exits(1).because(&["its conclusion is failure", "Broken 42", "exit code 3"]);
+    assert!(
+        failing
+            .read("soundstage-out/evidence/a/1/workflows/a.yml-950000001.txt")
+            .contains("Broken 42")
+    );
+    dispatch("runs-on: x, timeout-minutes: 0.01, steps: [run: sleep 600]")
+        .exits(1)
+        .because(&["its conclusion is cancelled", "exceeded its maximum execution time"]);
+    dispatch("runs-on: x, strategy: {matrix: {os: []}}, steps: [run: ls]")
+        .exits(1)
+        .because(&["Matrix vector 'os'"]);
+    dispatch("steps: [run: ls]").exits(1).because(&[
+        "answered 422",
+        "a.yml#L1",
+        "missing: runs-on",
+    ]);
+}
+
+#[test]
+fn a_job_that_cannot_run_here_is_an_error_that_says_why() {
+    for (job, words) in [
+        (
+            "runs-on: x, steps: [uses: actions/setup-go@v5]",
+            "actions/setup-go@v5, which the world lacks",
+        ),
+        ("runs-on: x, steps: [uses: 'docker://alpine']", "without Docker"),
+        ("runs-on: x, container: alpine, steps: [run: ls]", "has `container`"),
+        ("runs-on: windows-latest, steps: [run: ls]", "runs on windows-latest"),
+    ] {
+        dispatch(job).exits(3).because(&["the job `a` of .github/workflows/a.yml", words]);
+    }
+    let without_act = project("runs-on: x, steps: [run: ls]", "env: {PATH: /nowhere}");
+    without_act.run(&[]).exits(3).because(&["needs act", "conda-forge"]);
+}
+
+#[test]
+fn exec_runs_workflows_too() {
+    let project = Project::new();
+    project.write(
+        "world.yaml",
+        "repos: {acme/app: {files: {.github/workflows/a.yml: '{on: issues, jobs: {a: {runs-on: x, steps: [run: exit 1]}}}'}}}",
+    );
+    let script = "export GH_REPO=acme/app; gh issue create -t A -b B; gh run watch -i 1 --exit-status 950000001";
+    let ran = project.finish(&mut project.command(&[
+        "exec",
+        "--world",
+        "world.yaml",
+        "--",
+        "bash",
+        "-c",
+        script,
+    ]));
+    assert!(ran.exits(1).stdout.contains("failure"));
+}
