@@ -68,8 +68,6 @@ impl View<'_> {
     pub(crate) fn check_suite(self, suite: &CheckSuite) -> Result<Json> {
         let url = format!("{}/check-suites/{}", self.repo_urls(suite.repo).0, suite.id);
         let (status, conclusion) = self.world.suite_progress(suite.id);
-        let commit = self.world[suite.repo].git.commit(suite.sha)?;
-        let person = |who: &Identity| object! { "name": who.name, "email": who.email };
         Ok(object! {
             "id": suite.id,
             "node_id": node_id("CS", suite.id),
@@ -88,19 +86,25 @@ impl View<'_> {
             "runs_rerequestable": true,
             "latest_check_runs_count": self.world.check_runs(suite.id, false).count(),
             "check_runs_url": format_args!("{url}/check-runs"),
-            "head_commit": object! {
-                "id": commit.sha.to_string(),
-                "tree_id": commit.tree.to_string(),
-                "message": commit.message,
-                "timestamp": commit.committer.date,
-                "author": person(&commit.author),
-                "committer": person(&commit.committer),
-            },
+            "head_commit": self.suite_commit(suite)?,
             "repository": self.repository(suite.repo),
         })
     }
 
-    fn suite_pulls(self, suite: &CheckSuite) -> Json {
+    pub(super) fn suite_commit(self, suite: &CheckSuite) -> Result<Json> {
+        let commit = self.world[suite.repo].git.commit(suite.sha)?;
+        let person = |who: &Identity| object! { "name": who.name, "email": who.email };
+        Ok(object! {
+            "id": commit.sha.to_string(),
+            "tree_id": commit.tree.to_string(),
+            "message": commit.message,
+            "timestamp": commit.committer.date,
+            "author": person(&commit.author),
+            "committer": person(&commit.committer),
+        })
+    }
+
+    pub(super) fn suite_pulls(self, suite: &CheckSuite) -> Json {
         let (url, name) = (self.repo_urls(suite.repo).0, &self.world[suite.repo].name);
         let end = |end: &PullEnd| {
             let repo = object! { "id": suite.repo, "url": url, "name": name };

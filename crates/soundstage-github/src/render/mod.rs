@@ -1,6 +1,7 @@
 //! The world's nouns as the JSON of GitHub's REST API and webhooks. Each file adds methods to [`View`].
 
 mod accounts;
+mod actions;
 mod activity;
 mod apps;
 mod checks;

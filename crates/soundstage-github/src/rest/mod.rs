@@ -26,6 +26,7 @@ mod issue_lists;
 mod issue_relations;
 mod issue_types;
 mod issues;
+mod jobs;
 mod labels;
 mod licenses;
 mod markdown;
@@ -50,6 +51,7 @@ mod review_comments;
 mod review_requests;
 mod reviews;
 mod rulesets;
+mod runs;
 mod search;
 mod secrets;
 mod stars;
@@ -61,6 +63,7 @@ mod user_keys;
 mod users;
 mod variables;
 mod vaults;
+mod workflows;
 
 pub(crate) use issues::follow_transfer;
 
@@ -88,6 +91,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     environments::ROUTES,
     invitations::ROUTES,
     issues::ROUTES,
+    jobs::ROUTES,
     labels::ROUTES,
     markdown::ROUTES,
     licenses::ROUTES,
@@ -112,6 +116,7 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     review_requests::ROUTES,
     reviews::ROUTES,
     rulesets::ROUTES,
+    runs::ROUTES,
     search::ROUTES,
     statuses::ROUTES,
     stars::ROUTES,
@@ -122,4 +127,5 @@ pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
     user_keys::ROUTES,
     users::ROUTES,
     variables::ROUTES,
+    workflows::ROUTES,
 ];

@@ -1,7 +1,10 @@
 //! Raw files, source archives and stored objects.
 
-use soundstage_world::{AssetId, Error, Git, RepoId, Result, World, parse_sha, tag_ref};
+use soundstage_world::{
+    AssetId, CheckRunId, Error, Git, RepoId, Result, RunId, World, parse_sha, tag_ref,
+};
 
+use super::logs;
 use super::routes::parse;
 use super::visit::{Outcome, Place, Visit};
 use crate::git::Archive;
@@ -78,6 +81,9 @@ pub(super) fn object(world: &mut World, visit: &Visit, segments: &[&str]) -> Res
             let file = world.attachment(parse(number)?, name)?;
             Ok(Outcome::Download { file, name: (*name).to_owned() })
         }
+        ["job-logs", id] => logs::of_job(world, CheckRunId(parse(id)?), None),
+        ["job-logs", id, step] => logs::of_job(world, CheckRunId(parse(id)?), Some(parse(step)?)),
+        ["run-logs", id, attempt] => logs::of_run(world, RunId(parse(id)?), parse(attempt)?),
         _ => Err(Error::NotFound),
     }
 }

@@ -3,6 +3,7 @@
 mod downloads;
 mod gists;
 mod html;
+mod logs;
 mod pages;
 mod routes;
 mod serve;

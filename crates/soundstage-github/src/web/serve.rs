@@ -8,7 +8,7 @@ use soundstage_core::audit::{AuditEntry, Via};
 use soundstage_world::{Error, Result};
 
 use super::visit::{Outcome, Visit};
-use super::{downloads, gists, routes};
+use super::{downloads, gists, logs, routes};
 use crate::caller::Caller;
 use crate::links::SIGNATURE;
 use crate::net::body::{Body, text, whole};
@@ -132,6 +132,10 @@ async fn respond(outcome: Outcome, operation: &str) -> Result<Response<Body>> {
                 if archive.format == "zip" { "application/zip" } else { "application/x-gzip" };
             let name = format!("{}.{}", archive.top_folder, archive.format);
             attachment(kind, &name, archive.pack().await?)
+        }
+        Outcome::Log(log) => text(StatusCode::OK, log.text().await?),
+        Outcome::Logs { name, entries } => {
+            attachment("application/zip", &name, logs::zipped(entries).await?)
         }
         Outcome::Unimplemented => text(
             StatusCode::NOT_IMPLEMENTED,

@@ -5,6 +5,7 @@ use std::path::PathBuf;
 use soundstage_world::{Actor, Entry, Error, Git, RepoId, Result, Sha, World};
 
 use super::html::Html;
+use super::logs::Log;
 use crate::git::Archive;
 use crate::links::{Grant, Links, SIGNATURE};
 
@@ -34,6 +35,12 @@ pub(super) enum Outcome {
         file: PathBuf,
     },
     Archive(Archive),
+    Log(Log),
+    /// A zip of logs.
+    Logs {
+        name: String,
+        entries: Vec<(String, Log)>,
+    },
     /// GitHub has this and the local GitHub does not.
     Unimplemented,
 }

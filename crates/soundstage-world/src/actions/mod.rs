@@ -10,6 +10,8 @@ mod filters;
 mod grants;
 mod inputs;
 mod jobs;
+mod listing;
+mod logs;
 mod matrix;
 mod orders;
 mod plan;
@@ -20,6 +22,7 @@ mod triggers;
 mod workflows;
 
 pub use jobs::*;
+pub use listing::*;
 pub use orders::*;
 pub use reruns::*;
 pub use runs::*;

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 
 use jiff::Timestamp;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::{Value, json};
 
 use super::expression::{Contexts, text_of};
@@ -68,10 +68,11 @@ pub struct RunAttempt {
     /// Oldest first. A job is made when those that it needs have ended.
     pub jobs: Vec<JobId>,
     pub(super) is_cancelled: bool,
+    pub(super) lost_logs: bool,
 }
 
 /// How far an attempt has come.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(rename_all = "snake_case")]
 pub enum RunStatus {
     /// It waits for another run of its concurrency group.
@@ -114,6 +115,7 @@ impl RunAttempt {
             updated_at: now,
             jobs: Vec::new(),
             is_cancelled: false,
+            lost_logs: false,
         }
     }
 }

@@ -10,7 +10,7 @@ mod labels;
 mod lag;
 mod projects;
 mod query;
-mod ranges;
+pub(crate) mod ranges;
 mod repos;
 mod reviews;
 mod topics;
