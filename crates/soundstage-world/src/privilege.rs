@@ -47,7 +47,7 @@ impl World {
         self.needs.last_denial.take()
     }
 
-    /// Every minted installation token, and each standing one that was used, oldest first.
+    /// Every minted installation token, and each standing one or job's that was used, oldest first.
     pub fn token_uses(&self) -> Vec<TokenUse> {
         let by_token = self.needs.by_token.borrow();
         let describe = |token: &Token| {
@@ -57,14 +57,16 @@ impl World {
             Some(TokenUse {
                 id: token.id.0,
                 actor: self[token.account].login.clone(),
-                minted: token.expires_at.is_some(),
+                minted: token.expires_at.is_some() || token.kind == TokenKind::Workflow,
                 repositories: chosen.map(|ids| ids.iter().map(|id| self.full_name(*id)).collect()),
                 granted: token.facts().permissions,
                 used: spelled(&needs.used),
                 denied: spelled(&needs.denied),
             })
         };
-        self.tokens().filter(|it| it.kind == TokenKind::Installation).filter_map(describe).collect()
+        let is_scoped =
+            |it: &&Token| matches!(it.kind, TokenKind::Installation | TokenKind::Workflow);
+        self.tokens().filter(is_scoped).filter_map(describe).collect()
     }
 
     pub(crate) fn note_need(&self, actor: &Actor, area: Permission, level: Level, is_held: bool) {

@@ -3,10 +3,12 @@
 //!     event -> triggers -> a run -> plan -> jobs, which whoever serves the world takes, runs and reports on
 
 mod concurrency;
+mod contexts;
 mod cron;
 mod definition;
 mod expression;
 mod filters;
+mod frames;
 mod grants;
 mod inputs;
 mod jobs;
@@ -18,6 +20,7 @@ mod plan;
 mod reruns;
 mod runs;
 mod state;
+mod steps;
 mod triggers;
 mod workflows;
 
@@ -27,5 +30,6 @@ pub use orders::*;
 pub use reruns::*;
 pub use runs::*;
 pub use state::*;
+pub use steps::*;
 pub use triggers::*;
 pub use workflows::*;

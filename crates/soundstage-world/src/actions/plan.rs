@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::definition::{Definition, texts};
 use super::expression::{Contexts, Standing, text_of};
-use super::orders::Frame;
+use super::frames::Frame;
 use crate::{Conclusion, JobId, Result, RunId, RunStatus, World};
 
 /// What has become of a workflow's jobs, by their keys. One that still waits is absent.

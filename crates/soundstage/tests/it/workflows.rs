@@ -1,10 +1,11 @@
 use crate::support::{Project, Ran, modes, repository};
 
-fn play(name: &str, mode: &str) {
+fn play(name: &str, mode: &str) -> Ran {
     let file = repository().join(format!("crates/soundstage/tests/workflows/{name}.scenario.yaml"));
     let project = Project::new();
-    project.run(&[file.to_str().unwrap(), "--isolation", mode]).exits(0);
+    let ran = project.run(&[file.to_str().unwrap(), "--isolation", mode]).exits(0);
     assert!(project.leftovers().is_empty());
+    ran
 }
 
 #[test]
@@ -19,7 +20,9 @@ fn jobs_run_in_order_with_their_outputs_secrets_and_actions() {
 
 #[test]
 fn each_job_has_its_own_token_in_each_mode() {
-    modes().iter().for_each(|mode| play("tokens", mode));
+    for mode in modes() {
+        assert_eq!(play("tokens", mode).attempt()["tokens"][0]["denied"]["contents"], "write");
+    }
 }
 
 #[test]

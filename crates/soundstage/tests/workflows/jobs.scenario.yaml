@@ -23,7 +23,7 @@ github:
           on:
             workflow_dispatch:
               inputs: {who: {default: nobody}, loud: {type: boolean}}
-          env: {WHO: '${{ inputs.who }}'}
+          env: {LOUD: '${{ inputs.loud }}'}
           jobs:
             plan:
               runs-on: ubuntu-latest
@@ -37,10 +37,11 @@ github:
                 - {name: Shout, if: inputs.loud, run: echo LOUD}
                 - {name: Stumble, run: exit 9, continue-on-error: true}
                 - id: list
-                  env: {KEY: '${{ secrets.KEY }}', COLOUR: '${{ vars.COLOUR }}'}
+                  env: {WHO: '${{ inputs.who }}', KEY: '${{ secrets.KEY }}', COLOUR: '${{ vars.COLOUR }}'}
                   run: |
                     echo 'sizes=[1, 2]' >>"$GITHUB_OUTPUT"
                     test "$(git rev-parse HEAD)" = "$GITHUB_SHA" -a -d inner/.github -a ! -t 1 -a -z "${GH_TOKEN-}${GITHUB_TOKEN-}${OCTOCAT_TOKEN-}"
+                    test "$LOUD" = false
                     echo "::add-mask::swordfish"
                     echo "plan: $WHO, $KEY, swordfish, $COLOUR, run $GITHUB_RUN_ID of ${{ github.repository }}"
                     sleep 600 &
