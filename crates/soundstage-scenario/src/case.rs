@@ -43,6 +43,8 @@ pub struct Case {
     pub pass_env: Vec<String>,
     /// Outside hosts that it may reach.
     pub allow: Vec<Spanned<Template>>,
+    /// Whether it has a /tmp of its own.
+    pub private_tmp: bool,
     /// The `github` block. [`Case::seed`] fills in its variables.
     pub github: Spanned<JsonTemplate>,
     /// The repository to clone as the working folder.

@@ -54,6 +54,7 @@ pub(crate) static SCENARIO: Shape = Shape {
             "Names to let in from the caller. Their values are masked in all output.",
         ),
         ("network", Map(&NETWORK), "What the case may reach outside."),
+        ("private_tmp", Text, "`true` gives the case its own /tmp, in namespace mode."),
         ("github", World, "What the local GitHub holds when it starts."),
         ("workspace", Text, "The repository, as OWNER/NAME, to clone as the working folder."),
         ("services", MapOf(&Map(&SERVICE)), "Programs that run beside the steps, by name."),

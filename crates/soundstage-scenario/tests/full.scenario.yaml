@@ -10,6 +10,7 @@ matrix:
   - {AGENT: elsewhere, na: It has no driver}
 env: {TITLE: 'Run ${UNIQUE}', AUTH: 'token ${MALLORY_TOKEN}'}
 pass_env: API_KEY
+private_tmp: true
 network: {allow: example.com}
 github:
   users: [octocat, mallory]

@@ -7,7 +7,7 @@ use crate::text::shorten;
 /// Keys that the formats reserve for features which this version lacks, by the map that they belong to.
 /// A map that serde reads goes by its type's name.
 const RESERVED: &[(&str, &[&str])] = &[
-    ("Scenario", &["judge", "private_tmp", "models", "repeat", "min_pass"]),
+    ("Scenario", &["judge", "models", "repeat", "min_pass"]),
     ("Agent", &["command", "mcp", "max_turns", "max_tokens"]),
     ("Step", &["until", "transcript", "usage", "calls", "tool"]),
     ("PromptFile", &["until"]),

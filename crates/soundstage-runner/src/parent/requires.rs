@@ -3,11 +3,11 @@
 use std::env;
 
 use soundstage_core::event::{Outcome, Status};
-use soundstage_process::which;
+use soundstage_process::{Isolation, which};
 use soundstage_scenario::Case;
 
 /// The outcome of a case that does not apply, or that needs what this machine lacks.
-pub(super) fn excuse(case: &Case) -> Option<Outcome> {
+pub(super) fn excuse(case: &Case, isolation: Isolation) -> Option<Outcome> {
     if let Some(reason) = &case.na {
         return Some(Outcome::new(Status::Na, Some(reason.clone())));
     }
@@ -30,6 +30,8 @@ pub(super) fn excuse(case: &Case) -> Option<Outcome> {
         .iter()
         .filter(|name| env::var_os(name).is_none_or(|value| value.is_empty()))
         .map(|name| format!("the variable {name} is not set"));
-    let unmet: Vec<String> = systems.chain(commands).chain(variables).collect();
+    let tmp = (case.private_tmp && isolation != Isolation::Namespace)
+        .then(|| format!("`private_tmp` needs namespace isolation, and this run has {isolation}"));
+    let unmet: Vec<String> = systems.chain(commands).chain(variables).chain(tmp).collect();
     (!unmet.is_empty()).then(|| Outcome::new(Status::Skip, Some(unmet.join("; "))))
 }

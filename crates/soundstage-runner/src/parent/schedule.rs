@@ -120,7 +120,7 @@ fn start_all(cases: Vec<Case>, jobs: NonZeroUsize, shared: Shared) {
             let shares_ports = shared.isolation == Isolation::Proxy && has_fixed_port(&case);
             let _ports = if shares_ports { Some(fixed_ports.lock().await) } else { None };
             let _slot = slots.acquire().await;
-            let outcome = match excuse(&case) {
+            let outcome = match excuse(&case, shared.isolation) {
                 Some(outcome) => outcome,
                 None if shared.interrupt.is_cancelled() => Outcome::new(
                     Status::Skip,

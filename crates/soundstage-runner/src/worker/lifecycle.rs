@@ -9,9 +9,9 @@ use tokio_util::sync::CancellationToken;
 use super::entry::doing;
 use super::player::Player;
 use super::scope::{Deadline, Scope};
-use super::services;
 use super::settle::{settle, time_to_settle};
 use super::stage::Stage;
+use super::{own_tmp, services};
 use crate::protocol::{Folders, Job};
 
 pub(super) async fn play(
@@ -53,6 +53,9 @@ async fn act(job: &Job, stage: &mut Stage, interrupt: &CancellationToken) -> Res
     let timeout =
         case.timeout.as_ref().map(|timeout| timeout.resolve(&stage.variables)).transpose()?;
     let deadline = Deadline::for_case(timeout, interrupt);
+    if case.private_tmp {
+        own_tmp::mount(job, &stage.folders)?;
+    }
     stage.start_agent(job, &deadline).await?;
     for service in &case.services {
         stage.review.a_service_is_down(&stage.github);

@@ -6,6 +6,7 @@ mod judge;
 mod label;
 mod lifecycle;
 mod local_http;
+mod own_tmp;
 mod pause;
 mod player;
 mod ready;

@@ -125,6 +125,7 @@ impl Checker<'_> {
                 .collect(),
             pass_env: scenario.pass_env.iter().map(|name| name.value.clone()).collect(),
             allow: scenario.allow.clone(),
+            private_tmp: scenario.private_tmp,
             github: scenario.github.clone(),
             workspace: scenario.workspace.clone(),
             services: scenario.services.clone(),

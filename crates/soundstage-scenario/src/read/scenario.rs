@@ -33,6 +33,7 @@ pub(crate) struct Scenario {
     pub(crate) env: Vec<(Spanned<String>, JsonTemplate)>,
     pub(crate) pass_env: Vec<Spanned<String>>,
     pub(crate) allow: Vec<Text>,
+    pub(crate) private_tmp: bool,
     pub(crate) github: Spanned<JsonTemplate>,
     pub(crate) workspace: Option<Text>,
     pub(crate) services: Vec<Service>,
@@ -127,6 +128,7 @@ fn top_level(root: Field<'_>) -> Scenario {
             field.items().filter_map(|item| item.named(item.text()?)).collect()
         }),
         allow: fields.all("network", |field| field.fields(&NETWORK).all("allow", Field::templates)),
+        private_tmp: fields.read("private_tmp", Field::switch).unwrap_or(false),
         github: Spanned {
             value: github.map_or(JsonTemplate::Fixed(Value::Null), Field::world),
             at: github.unwrap_or(root).key_at.clone(),

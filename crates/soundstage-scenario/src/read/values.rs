@@ -88,6 +88,15 @@ impl Field<'_> {
         self.template().map(Setting::new)
     }
 
+    /// `true` or `false`, which no variable may decide.
+    pub(super) fn switch(self) -> Option<bool> {
+        let switch = self.node.scalar().and_then(|scalar| scalar.value().as_bool());
+        if switch.is_none() {
+            self.mismatch("`true` or `false`");
+        }
+        switch
+    }
+
     /// The key, as a variable's name.
     pub(super) fn name(self) -> Option<Spanned<String>> {
         self.named(Spanned { value: self.key.to_owned(), at: self.key_at.clone() })

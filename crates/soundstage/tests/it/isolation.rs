@@ -1,6 +1,7 @@
-use std::fs;
+use std::os::unix::fs::{PermissionsExt, symlink};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
+use std::{env, fs};
 
 use crate::support::{Project, modes, outside_server};
 
@@ -152,5 +153,49 @@ steps:
             .command_of(&program, &["run", "--isolation", mode, "--var", &format!("WHO={user}")]);
         project.finish(command.uid(user)).exits(0);
         assert!(project.leftovers().is_empty());
+    }
+}
+
+#[test]
+fn a_private_tmp_hides_the_machines_and_keeps_what_the_case_needs() {
+    let [home, tools, fixture, hidden] = [(); 4].map(|()| tempfile::tempdir_in("/tmp").unwrap());
+    let project = Project::with(
+        r#"
+private_tmp: true
+github: {repos: {acme/app: {from: '${FIXTURE}'}}}
+workspace: acme/app
+steps:
+  - run: mkdir "$HIDDEN" && touch "$HIDDEN/made" && test -f "$SCENARIO_DIR/a.scenario.yaml"
+  - run: test -f "$HIDDEN/made" && git pull --quiet && cat seeded && greet
+    expect: {equals: seeded hello}
+"#,
+    );
+    fs::write(fixture.path().join("seeded"), "seeded ").unwrap();
+    // The program is reached through a link in /tmp itself, and reads a file beside its folder.
+    fs::create_dir(tools.path().join("bin")).unwrap();
+    fs::write(tools.path().join("word"), "hello").unwrap();
+    let script = format!("#!/bin/sh\ncat {}/word\n", tools.path().display());
+    fs::write(tools.path().join("bin/greet"), script).unwrap();
+    fs::set_permissions(tools.path().join("bin/greet"), fs::Permissions::from_mode(0o755)).unwrap();
+    let link = tempfile::Builder::new().make_in("/tmp", |at| symlink(tools.path(), at)).unwrap();
+    symlink(link.path().join("bin/greet"), home.path().join("greet")).unwrap();
+
+    let run = |mode| {
+        let mut command = project.command(&["run", "--isolation", mode]);
+        command.env("PATH", format!("{}:{}", home.path().display(), env::var("PATH").unwrap()));
+        command.arg(format!("--var=FIXTURE={}", fixture.path().display()));
+        project.finish(command.arg(format!("--var=HIDDEN={}", hidden.path().display())))
+    };
+    let ran = run("proxy").exits(3).because(&["`private_tmp` needs namespace isolation"]);
+    assert_eq!(ran.cases("status"), ["skip"]);
+    if modes().contains(&"namespace") {
+        run("namespace").exits(0);
+        assert!(!hidden.path().join("made").exists());
+        assert!(tools.path().join("word").exists() && project.leftovers().is_empty());
+        let scenario = project.read("a.scenario.yaml");
+        project.write("a.scenario.yaml", &scenario.replace("tmp: true", "tmp: false"));
+        run("namespace").exits(1).because(&["File exists"]);
+        project.write("a.scenario.yaml", &scenario.replace("tmp: true", "tmp: yes"));
+        assert!(run("namespace").exits(2).stderr.contains("`true` or `false`"));
     }
 }
