@@ -7,6 +7,7 @@ mod bots;
 mod command_line;
 mod control_flow;
 mod gate;
+mod install;
 mod isolation;
 mod outputs;
 mod repro;
