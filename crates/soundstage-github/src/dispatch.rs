@@ -10,6 +10,7 @@ use http_body_util::{BodyExt, LengthLimitError, Limited};
 use hyper::body::{Body as _, Incoming};
 use jiff::fmt::rfc2822::DateTimePrinter;
 
+use crate::actions::storage;
 use crate::api::ApiError;
 use crate::api::serve::ApiRequest;
 use crate::caller::Caller;
@@ -24,7 +25,7 @@ use crate::{control, git, web};
 /// The most that an API request may send, in bytes.
 const MAX_BODY: usize = 50 << 20;
 
-/// GitHub's limit on a release's asset, in bytes.
+/// GitHub's limit on a release's asset, in bytes, and ours on an artifact or a cache.
 const MAX_UPLOAD: usize = 2 << 30;
 
 pub(crate) async fn answer(
@@ -69,6 +70,14 @@ async fn route(
     if let Some((mirrored, path)) = mirrored(path).filter(|_| site == Site::Local) {
         let address = Address { site: mirrored, path, local: Some(&origin) };
         return web::serve(state, &caller, address, &head).await;
+    }
+    if site == Site::Local && path.starts_with(storage::PREFIX) {
+        let job = state.world.lock().calling_job(&caller.actor).map(drop);
+        let body = match job {
+            Ok(()) => read(body, MAX_UPLOAD).await,
+            Err(error) => Err(error.into()),
+        };
+        return storage::serve(state, caller.actor, head, body).await;
     }
     if site == Site::Web && crate::oauth::is_flow(path) {
         return crate::oauth::refuse(state, &caller, &head).await;

@@ -195,5 +195,7 @@ tables! {
     statuses: CommitStatusId => CommitStatus from 415_000_001,
     runs: RunId => WorkflowRun from 950_000_001,
     workflows: WorkflowId => Workflow from 955_000_001,
+    artifacts: ArtifactId => Artifact from 960_000_001,
+    caches: CacheId => Cache from 965_000_001,
     tokens: TokenId => Token from 1,
 }

@@ -21,10 +21,45 @@ macro_rules! files {
 }
 
 /// Our own offline actions, at any version: each one's repository, and its files.
-const STAND_INS: &[(&str, &[(&str, &str)])] = &[(
-    "actions/checkout",
-    files!["action.yml" from "checkout/action.yml", "checkout.sh" from "checkout/checkout.sh"],
-)];
+const STAND_INS: &[(&str, &[(&str, &str)])] = &[
+    (
+        "actions/cache",
+        files![
+            "action.yml" from "cache/action.yml",
+            "cache.cjs" from "cache/cache.cjs",
+            "main.cjs" from "cache/main.cjs",
+            "post.cjs" from "cache/post.cjs",
+            "restore/action.yml" from "cache/restore/action.yml",
+            "restore/main.cjs" from "cache/restore/main.cjs",
+            "save/action.yml" from "cache/save/action.yml",
+            "save/main.cjs" from "cache/save/main.cjs",
+            "glob.cjs" from "shared/glob.cjs",
+            "step.cjs" from "shared/step.cjs"
+        ],
+    ),
+    (
+        "actions/checkout",
+        files!["action.yml" from "checkout/action.yml", "checkout.sh" from "checkout/checkout.sh"],
+    ),
+    (
+        "actions/download-artifact",
+        files![
+            "action.yml" from "download-artifact/action.yml",
+            "main.cjs" from "download-artifact/main.cjs",
+            "glob.cjs" from "shared/glob.cjs",
+            "step.cjs" from "shared/step.cjs"
+        ],
+    ),
+    (
+        "actions/upload-artifact",
+        files![
+            "action.yml" from "upload-artifact/action.yml",
+            "main.cjs" from "upload-artifact/main.cjs",
+            "glob.cjs" from "shared/glob.cjs",
+            "step.cjs" from "shared/step.cjs"
+        ],
+    ),
+];
 
 /// Lays out every action that these steps use, directly or not, and gives act's `REPO@REF=FOLDER` for each.
 pub(super) fn fetch(job: &Taken, steps: &Value, place: &Place) -> Result<Vec<String>, Trouble> {

@@ -8,6 +8,7 @@ mod library;
 mod log;
 mod runners;
 mod stand_in;
+pub(crate) mod storage;
 mod trigger;
 
 pub use runners::JobHost;

@@ -20,6 +20,7 @@ pub(crate) use call::Call;
 pub(crate) use error::ApiError;
 pub(crate) use input::Input;
 pub(crate) use media::Media;
+pub(crate) use query::Query;
 pub(crate) use reply::{Answer, Reply};
 pub(crate) use route::{Route, route};
 pub(crate) use version::VERSIONS;

@@ -1,6 +1,6 @@
-//! Workflows, their runs and their jobs.
+//! Workflows, their runs and jobs, and what those keep.
 
-use soundstage_world::{Job, Result, RunAttempt, Workflow, WorkflowRun};
+use soundstage_world::{Artifact, CacheId, Job, Result, RunAttempt, Workflow, WorkflowRun};
 
 use super::View;
 use crate::json::{Json, NULL, object};
@@ -80,6 +80,44 @@ impl View<'_> {
             "repository": self.minimal_repository(run.repo),
             "head_repository": Json::nullable(head_repo.map(|it| self.minimal_repository(it.id))),
         })
+    }
+
+    pub(crate) fn artifact(self, artifact: &Artifact) -> Json {
+        let run = &self.world[artifact.run];
+        let url = format!("{}/actions/artifacts/{}", self.repo_urls(run.repo).0, artifact.id);
+        object! {
+            "id": artifact.id,
+            "node_id": node_id("AR", artifact.id),
+            "name": artifact.name,
+            "size_in_bytes": artifact.size,
+            "url": url,
+            "archive_download_url": format_args!("{url}/zip"),
+            "expired": self.world.has_expired(artifact),
+            "digest": format_args!("sha256:{}", artifact.digest),
+            "created_at": artifact.created_at,
+            "updated_at": artifact.created_at,
+            "expires_at": artifact.expires_at,
+            "workflow_run": object! {
+                "id": run.id,
+                "repository_id": run.repo,
+                "head_repository_id": run.cause.head_repo,
+                "head_branch": run.cause.head_branch,
+                "head_sha": run.cause.head_sha.to_string(),
+            },
+        }
+    }
+
+    pub(crate) fn cache(self, id: CacheId) -> Json {
+        let cache = &self.world[id];
+        object! {
+            "id": id,
+            "ref": cache.reference,
+            "key": cache.key,
+            "version": cache.version,
+            "last_accessed_at": cache.accessed_at,
+            "created_at": cache.created_at,
+            "size_in_bytes": cache.size,
+        }
     }
 
     pub(crate) fn job(self, job: &Job) -> Json {

@@ -33,6 +33,8 @@ impl View<'_> {
         let (repo_url, repo_page) = self.repo_urls(suite.repo);
         let (url, page) =
             (format!("{repo_url}/check-runs/{}", run.id), format!("{repo_page}/runs/{}", run.id));
+        // A job's check has the job's page.
+        let page = self.world.any_job(run.id).and(run.details_url.clone()).unwrap_or(page);
         let output = run.output.as_ref();
         object! {
             "id": run.id,

@@ -3,11 +3,14 @@
 //! To add a resource, write a file with a `ROUTES` table and name it here. Each operation then needs a test that
 //! declares it with `covers!`, under `tests/it/rest`.
 
+mod actions_settings;
 mod activity;
 mod apps;
+mod artifacts;
 mod assignees;
 mod autolinks;
 mod branches;
+mod caches;
 mod checks;
 mod collaborators;
 mod comments;
@@ -68,11 +71,14 @@ mod workflows;
 pub(crate) use issues::follow_transfer;
 
 pub(crate) const RESOURCES: &[&[crate::api::Route]] = &[
+    actions_settings::ROUTES,
     activity::ROUTES,
     apps::ROUTES,
+    artifacts::ROUTES,
     assignees::ROUTES,
     autolinks::ROUTES,
     branches::ROUTES,
+    caches::ROUTES,
     checks::ROUTES,
     collaborators::ROUTES,
     comments::ROUTES,

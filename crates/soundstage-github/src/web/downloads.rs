@@ -1,7 +1,7 @@
 //! Raw files, source archives and stored objects.
 
 use soundstage_world::{
-    AssetId, CheckRunId, Error, Git, RepoId, Result, RunId, World, parse_sha, tag_ref,
+    ArtifactId, AssetId, CheckRunId, Error, Git, RepoId, Result, RunId, World, parse_sha, tag_ref,
 };
 
 use super::logs;
@@ -80,6 +80,13 @@ pub(super) fn object(world: &mut World, visit: &Visit, segments: &[&str]) -> Res
         ["attachments", number, name] => {
             let file = world.attachment(parse(number)?, name)?;
             Ok(Outcome::Download { file, name: (*name).to_owned() })
+        }
+        ["artifacts", id] => {
+            let id = ArtifactId(parse(id)?);
+            Ok(Outcome::Download {
+                file: world.artifact_zip(id)?,
+                name: format!("{}.zip", world[id].name),
+            })
         }
         ["job-logs", id] => logs::of_job(world, CheckRunId(parse(id)?), None),
         ["job-logs", id, step] => logs::of_job(world, CheckRunId(parse(id)?), Some(parse(step)?)),

@@ -7,7 +7,7 @@ use percent_encoding::{NON_ALPHANUMERIC, utf8_percent_encode};
 use serde_json::{Value, json};
 use soundstage_github::harness::{Operation, served_operations};
 
-use crate::support::{GitHub, Reply, openapi};
+use crate::support::{ACTIONS, GitHub, Reply, openapi};
 
 const HOSTILE: &[&str] = &[
     "../../../../escape",
@@ -60,7 +60,10 @@ struct Target {
 
 impl Target {
     fn new() -> Self {
+        let workflow = "on: {workflow_dispatch: {inputs: {name: {}, home: {}}}}\n\
+            jobs: {a: {runs-on: ubuntu-latest, steps: [{run: 'true'}]}}";
         let repo = json!({
+            "files": {"README.md": "# app\n", ".github/workflows/ci.yml": workflow},
             "branches": {"a": {"files": {"a": "a\n"}}, "b": {"files": {"b": "b\n"}}},
             "collaborators": {"bob": "write"},
             "labels": ["bug"],
@@ -105,7 +108,24 @@ impl Target {
                 made[if name.ends_with("_number") { "number" } else { "id" }].clone(),
             );
         }
+        target.add_run();
         target
+    }
+
+    /// A run that has ended, so that it can be run again.
+    fn add_run(&mut self) {
+        let run = self
+            .call(
+                "POST",
+                &format!("{ACTIONS}/workflows/ci.yml/dispatches"),
+                Some(&json!({"ref": "main", "return_run_details": true})),
+            )
+            .1["workflow_run_id"]
+            .take();
+        self.call("POST", &format!("{ACTIONS}/runs/{run}/cancel"), None);
+        let job =
+            self.call("GET", &format!("{ACTIONS}/runs/{run}/jobs"), None).1["jobs"][0]["id"].take();
+        self.sound.extend([("workflow_id", json!("ci.yml")), ("run_id", run), ("job_id", job)]);
     }
 
     /// In process, as there are tens of thousands of these.

@@ -16,6 +16,7 @@ mod local;
 mod proxy;
 mod rest;
 mod rules;
+mod stand_ins;
 mod support;
 mod web;
 mod webhooks;

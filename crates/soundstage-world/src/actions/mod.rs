@@ -2,6 +2,8 @@
 //!
 //!     event -> triggers -> a run -> plan -> jobs, which whoever serves the world takes, runs and reports on
 
+mod artifacts;
+mod caches;
 mod concurrency;
 mod contexts;
 mod cron;
@@ -24,6 +26,8 @@ mod steps;
 mod triggers;
 mod workflows;
 
+pub use artifacts::*;
+pub use caches::*;
 pub use jobs::*;
 pub use listing::*;
 pub use orders::*;

@@ -190,7 +190,7 @@ impl World {
         self.advance_runs()
     }
 
-    /// Deletes a run that has ended, with its checks.
+    /// Deletes a run that has ended, with its checks and artifacts.
     pub fn delete_run(&mut self, actor: &Actor, id: RunId) -> Result<()> {
         let run = self.run_to_change(actor, id)?;
         if run.latest().status != RunStatus::Completed {
@@ -199,7 +199,7 @@ impl World {
         let suite = run.suite;
         self.db.check_suites.delete(suite);
         self.db.runs.delete(id);
-        Ok(())
+        self.drop_artifacts(id)
     }
 
     pub(super) fn run_to_change(&self, actor: &Actor, id: RunId) -> Result<&WorkflowRun> {

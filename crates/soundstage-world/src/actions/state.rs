@@ -4,6 +4,8 @@ use std::cell::RefCell;
 use std::collections::{BTreeSet, HashMap};
 use std::sync::Arc;
 
+use soundstage_core::audit::TokenKind;
+
 use super::definition::Definition;
 use crate::{
     Actor, AppId, AppSeed, Job, JobId, Level, Need, Permission, RepoId, Result, Role, RunId, Sha,
@@ -82,6 +84,12 @@ impl World {
         self.authorize(actor, repo, Need::ADMIN)?;
         self.actions.settings.insert(repo, settings);
         Ok(())
+    }
+
+    /// Whether the actor is a job that the repository does not let open or approve pull requests.
+    pub(crate) fn is_kept_from_pulls(&self, actor: &Actor, repo: RepoId) -> bool {
+        actor.token.is_some_and(|token| self[token].kind == TokenKind::Workflow)
+            && !self.actions_settings(repo).opens_pulls
     }
 
     /// The App that Actions acts as.

@@ -78,6 +78,12 @@ impl World {
         all.into_iter().find(|id| is_named(&self[*id])).ok_or(Error::NotFound)
     }
 
+    /// The workflow with this id.
+    pub fn workflow_by_id(&self, actor: &Actor, id: WorkflowId) -> Result<&Workflow> {
+        let workflow = self.find(id)?;
+        self.authorize(actor, workflow.repo, Need::read(Permission::Actions)).map(|_| workflow)
+    }
+
     /// Switches a workflow on or off.
     pub fn set_workflow_state(
         &mut self,

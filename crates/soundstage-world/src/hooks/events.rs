@@ -11,7 +11,7 @@ pub(crate) const NEVER_SENT: &str = "branch_protection_configuration branch_prot
     projects_v2 projects_v2_item projects_v2_status_update public registry_package repository \
     repository_advisory repository_import repository_ruleset repository_vulnerability_alert \
     secret_scanning_alert secret_scanning_alert_location secret_scanning_scan security_advisory \
-    security_and_analysis sponsorship sub_issues team team_add workflow_dispatch workflow_job workflow_run";
+    security_and_analysis sponsorship sub_issues team team_add workflow_dispatch";
 
 macro_rules! events {
     ($($(#[$doc:meta])* $event:ident = $name:literal needs $($permission:ident)|+,)*) => {
@@ -86,6 +86,10 @@ events! {
     Status = "status" needs Statuses,
     /// A star was given.
     Watch = "watch" needs Metadata,
+    /// A job was queued, began or ended.
+    WorkflowJob = "workflow_job" needs Actions,
+    /// A workflow run was made, began or ended.
+    WorkflowRun = "workflow_run" needs Actions,
 }
 
 impl HookEvent {

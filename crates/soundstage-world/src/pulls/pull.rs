@@ -147,6 +147,11 @@ impl World {
         if self.authorize(actor, repo, Need::read(Permission::Contents)).is_err() {
             return Err(Error::custom("PullRequest", None, "not all refs are readable"));
         }
+        if self.is_kept_from_pulls(actor, repo) {
+            return Err(Error::Forbidden(
+                "GitHub Actions is not permitted to create or approve pull requests.".into(),
+            ));
+        }
         let converted =
             new.issue.map(|number| self.issue_to_convert(actor, repo, number)).transpose()?;
         if converted.is_none() {

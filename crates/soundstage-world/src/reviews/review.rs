@@ -335,6 +335,9 @@ impl World {
     ) -> Result<()> {
         let is_own = actor.account == Some(self[pull.issue].author);
         Err(rejected(match verdict {
+            Verdict::Approve if self.is_kept_from_pulls(actor, pull.base.repo) => {
+                "GitHub Actions is not permitted to approve pull requests."
+            }
             Verdict::Approve if is_own => "Can not approve your own pull request",
             Verdict::RequestChanges if is_own => "Can not request changes on your own pull request",
             Verdict::RequestChanges if !says_something => {

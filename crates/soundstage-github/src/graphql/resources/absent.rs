@@ -19,9 +19,6 @@ pub(super) fn register(r: &mut Registry) {
     r.uniform(REVIEW_TEXTS, &["createdViaEmail"], no);
     r.uniform(&["Discussion", "DiscussionComment"], &["createdViaEmail"], no);
 
-    // Workflows.
-    r.uniform(&["CheckSuite"], &["workflowRun"], null);
-
     // Merge queues.
     r.uniform(PULL, &["isInMergeQueue", "isMergeQueueEnabled"], no);
     r.uniform(PULL, &["mergeQueue", "mergeQueueEntry"], null);

@@ -2,6 +2,7 @@
 
 mod absent;
 mod accounts;
+mod actions;
 mod apps;
 mod assignees;
 mod check_mutations;
@@ -62,6 +63,7 @@ pub(super) use root::Query;
 pub(super) const ALL: &[fn(&mut super::engine::Registry)] = &[
     absent::register,
     accounts::register,
+    actions::register,
     apps::register,
     assignees::register,
     check_mutations::register,

@@ -39,6 +39,7 @@ impl<'a> Change<'a> {
             EventKind::Issue(issue, what) => self.issue_notices(&self.view.world[*issue], what),
             EventKind::RefUpdated { update, forced } => self.ref_notices(update, *forced),
             EventKind::Check(what) => vec![self.check_notice(*what)],
+            EventKind::Actions(what) => vec![self.actions_notice(*what)],
             EventKind::StatusCreated(id) => vec![self.status_notice(*id)],
             EventKind::Repo(what) => self.repo_notices(what),
             other => self.resource_notice(other).into_iter().collect(),

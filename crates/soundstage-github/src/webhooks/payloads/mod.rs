@@ -1,5 +1,6 @@
 //! The webhooks that each of the world's events causes, and their payloads.
 
+mod actions;
 mod change;
 mod checks;
 mod issues;

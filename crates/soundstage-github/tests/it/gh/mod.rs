@@ -1,5 +1,6 @@
 //! The real gh, one module for each of its command groups.
 
+mod actions;
 mod api;
 mod auth;
 mod discussion;

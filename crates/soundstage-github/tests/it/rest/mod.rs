@@ -1,6 +1,7 @@
 //! The REST API, a module for each resource.
 
 mod accounts;
+mod actions;
 mod activity;
 mod apps;
 mod archives;
@@ -41,6 +42,7 @@ mod vaults;
 /// The operations that each module declares with `covers!`.
 pub(crate) const COVERED: &[&[&str]] = &[
     accounts::COVERED,
+    actions::COVERED,
     apps::COVERED,
     archives::COVERED,
     activity::COVERED,

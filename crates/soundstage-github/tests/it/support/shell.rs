@@ -30,6 +30,11 @@ pub(super) fn tools() -> PathBuf {
     Path::new(env!("CARGO_MANIFEST_DIR")).join("../../.tools")
 }
 
+/// A PATH with those first.
+pub(super) fn search_path() -> String {
+    format!("{}:{}", tools().join("bin").display(), std::env::var("PATH").unwrap())
+}
+
 impl Shell {
     pub(super) fn new(home: PathBuf, env: Vec<(String, String)>) -> Shell {
         let dir = home.join("work");
@@ -78,12 +83,11 @@ impl Shell {
     }
 
     pub(crate) fn run(&self, program: &str, args: &[&str]) -> Ran {
-        let path = format!("{}:{}", tools().join("bin").display(), std::env::var("PATH").unwrap());
         let mut child = Command::new(program)
             .args(args)
             .current_dir(&self.dir)
             .env_clear()
-            .env("PATH", path)
+            .env("PATH", search_path())
             .env("HOME", &self.home)
             .env("TMPDIR", &self.home)
             .envs(self.env.iter().cloned())

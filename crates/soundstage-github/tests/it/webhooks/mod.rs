@@ -1,5 +1,6 @@
 //! Webhooks, as a receiver on loopback gets them.
 
+mod actions;
 mod audience;
 mod checks;
 mod delivery;

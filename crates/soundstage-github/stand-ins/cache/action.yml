@@ -1,0 +1,14 @@
+name: Cache
+description: Soundstage's offline stand-in for actions/cache.
+inputs:
+  path: {default: ''}
+  key: {default: ''}
+  restore-keys: {default: ''}
+  fail-on-cache-miss: {default: 'false'}
+  lookup-only: {default: 'false'}
+  job-token: {default: '${{ github.token }}'}
+runs:
+  using: node20
+  main: main.cjs
+  post: post.cjs
+  post-if: success()

@@ -1,0 +1,5 @@
+// @ts-check
+const { save } = require('../cache.cjs');
+const { required, run } = require('../step.cjs');
+
+run(async () => save(required('key')));
