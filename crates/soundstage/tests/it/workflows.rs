@@ -3,7 +3,7 @@ use crate::support::{Project, Ran, modes, repository};
 fn play(name: &str, mode: &str) -> Ran {
     let file = repository().join(format!("crates/soundstage/tests/workflows/{name}.scenario.yaml"));
     let project = Project::new();
-    let ran = project.run(&[file.to_str().unwrap(), "--isolation", mode]).exits(0);
+    let ran = project.run(&[file.to_str().expect("a UTF-8 path"), "--isolation", mode]).exits(0);
     assert!(project.leftovers().is_empty());
     ran
 }
