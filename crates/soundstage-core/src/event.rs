@@ -20,6 +20,8 @@ pub enum Event {
         isolation: String,
         /// Why that is not the mode that was preferred.
         fallback: Option<String>,
+        /// The scratch repository's address, with `--github live`.
+        live: Option<String>,
     },
     /// Something happened in a case.
     Case(usize, CaseEvent),

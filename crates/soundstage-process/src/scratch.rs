@@ -47,7 +47,16 @@ impl Scratch {
 
     /// Removes this user's folders that are neither claimed nor kept, and counts them.
     pub fn sweep() -> usize {
-        root_in(&std::env::temp_dir()).and_then(|root| sweep_in(&root)).unwrap_or(0)
+        let swept = Self::clear_abandoned(false).unwrap_or_default();
+        swept.iter().filter(|(_, removed)| removed.is_ok()).count()
+    }
+
+    /// Sweeps, and says how each folder's removal went. With `dry_run` it only lists them.
+    pub fn clear_abandoned(dry_run: bool) -> io::Result<Vec<(PathBuf, io::Result<()>)>> {
+        match sweep_in(&root_in(&std::env::temp_dir())?, dry_run) {
+            Err(error) if error.kind() == ErrorKind::NotFound => Ok(Vec::new()),
+            swept => swept,
+        }
     }
 
     fn claim_in(root: &Path) -> io::Result<Self> {
@@ -118,21 +127,23 @@ fn lock(root: &Path, path: &Path) -> io::Result<File> {
     }
 }
 
-fn sweep_in(root: &Path) -> io::Result<usize> {
+fn sweep_in(root: &Path, dry_run: bool) -> io::Result<Vec<(PathBuf, io::Result<()>)>> {
     check_private(root)?;
-    let mut removed = 0;
+    let mut swept = Vec::new();
     for entry in fs::read_dir(root)?.flatten() {
         let path = entry.path();
         if entry.file_name().len() == NAME_LENGTH
             && let Ok(_lock) = lock(root, &path)
             && matches!(path.join(KEPT).try_exists(), Ok(false))
-            && remove(&path).is_ok()
         {
-            removed += 1;
+            let removed = if dry_run { Ok(()) } else { remove(&path) };
+            swept.push((path, removed));
         }
     }
-    let _ = fs::remove_dir(root);
-    Ok(removed)
+    if !dry_run {
+        let _ = fs::remove_dir(root);
+    }
+    Ok(swept)
 }
 
 fn remove(folder: &Path) -> io::Result<()> {

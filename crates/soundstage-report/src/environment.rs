@@ -50,7 +50,8 @@ impl Environment {
     /// Takes in an event.
     pub fn record(&mut self, event: &Event) {
         match event {
-            Event::Started { isolation, fallback, .. } => {
+            Event::Started { isolation, fallback, live, .. } => {
+                self.github = if live.is_some() { "live" } else { "local" };
                 self.isolation = Some(isolation.clone());
                 self.isolation_fallback.clone_from(fallback);
             }

@@ -46,7 +46,7 @@ impl Terminal {
     /// Shows an event, which the scorecard has already taken in.
     pub fn show(&mut self, event: &Event, scorecard: &Scorecard) {
         match event {
-            Event::Started { cases, isolation, fallback } => {
+            Event::Started { cases, isolation, fallback, live } => {
                 let mut seen = HashSet::new();
                 self.shared_names = cases
                     .iter()
@@ -60,8 +60,9 @@ impl Terminal {
                         printable(reason)
                     ));
                 }
+                let place = live.as_ref().map(|repo| format!(", on {repo}")).unwrap_or_default();
                 self.print(&format!(
-                    "Running {} with {isolation} isolation",
+                    "Running {} with {isolation} isolation{place}",
                     counted(cases.len(), "case")
                 ));
             }

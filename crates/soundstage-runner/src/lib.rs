@@ -2,7 +2,9 @@
 //!
 //! A run has two sides. The `parent` schedules cases, answers signals and files the evidence. Each case is played by a
 //! `worker`: this same program, started again inside its isolation. `standalone` runs a local GitHub with no scenario.
+//! `live` puts a real GitHub in the local one's place.
 
+mod live;
 mod load;
 mod parent;
 mod protocol;
@@ -11,6 +13,9 @@ mod standalone;
 mod way_out;
 mod worker;
 
+pub use live::clean::Clean;
+pub use live::preflight::LiveError;
+pub use live::session::Live;
 pub use load::load;
 pub use parent::isolation::{ChosenIsolation, choose_isolation};
 pub use parent::schedule::{RunOptions, run};

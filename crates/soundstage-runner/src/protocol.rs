@@ -8,6 +8,8 @@ use soundstage_core::event::{CaseEvent, Version};
 use soundstage_core::variables::Variables;
 use soundstage_scenario::Case;
 
+use crate::live::remote::Ticket;
+
 /// The hidden first argument that makes this program a worker. The isolation mode and the scratch folder follow it.
 pub(crate) const WORKER: &str = "__case";
 
@@ -35,6 +37,8 @@ pub(crate) struct Job {
     pub(crate) keep: bool,
     /// What the parent wants to hear before it connects a worker to an outside host.
     pub(crate) password: String,
+    /// With `--github live`, the scratch repository.
+    pub(crate) live: Option<Ticket>,
 }
 
 /// A line from a worker.

@@ -2,6 +2,8 @@
 
 use clap::{Parser, Subcommand};
 
+#[cfg(unix)]
+use crate::clean::CleanArguments;
 use crate::gate::GateArguments;
 use crate::repro::{AttachmentArguments, InitArguments};
 #[cfg(unix)]
@@ -36,6 +38,9 @@ pub(crate) enum Command {
     Gate(Box<GateArguments>),
     /// Download or read a reporter's archive, and unpack it as untrusted
     Attachment(AttachmentArguments),
+    /// Remove what killed or kept runs have left: scratch folders, and the debris in a scratch repository
+    #[cfg(unix)]
+    Clean(CleanArguments),
     /// Add a template's files to this repository, without replacing any
     Init(InitArguments),
     /// Print the JSON Schema of a scenario file

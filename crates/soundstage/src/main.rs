@@ -3,6 +3,8 @@
 mod arguments;
 #[cfg(unix)]
 mod check;
+#[cfg(unix)]
+mod clean;
 mod exit;
 mod gate;
 mod interruption;
@@ -33,6 +35,8 @@ fn main() -> ExitCode {
         Command::Exec(arguments) => standalone::exec(arguments),
         #[cfg(unix)]
         Command::Serve(arguments) => standalone::serve(arguments),
+        #[cfg(unix)]
+        Command::Clean(arguments) => clean::clean(&arguments),
         Command::Gate(arguments) => gate::gate(*arguments).map_err(|problem| vec![problem]),
         Command::Attachment(arguments) => {
             repro::attachment(&arguments).map_err(|problem| vec![problem])

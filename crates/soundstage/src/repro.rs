@@ -6,7 +6,7 @@ use std::path::PathBuf;
 use clap::{Args, ValueEnum};
 use soundstage_core::problem::Problem;
 use soundstage_core::text::counted;
-use soundstage_repro::{Attachment, Limits, install_kit};
+use soundstage_repro::{Attachment, Limits, install_kit, install_starter};
 
 use crate::exit::{Exit, say};
 use crate::gate::current_folder;
@@ -40,6 +40,8 @@ pub(crate) struct InitArguments {
 enum Template {
     /// An issue form, a skill and workflows, with which a coding agent reproduces a bug and proves its fix
     Repro,
+    /// A scenario that tests an install guide, and workflows that run it offline and on a scratch repository
+    Install,
 }
 
 pub(crate) fn attachment(arguments: &AttachmentArguments) -> Result<Exit, Problem> {
@@ -74,6 +76,7 @@ pub(crate) fn attachment(arguments: &AttachmentArguments) -> Result<Exit, Proble
 pub(crate) fn init(arguments: &InitArguments) -> Result<Exit, Problem> {
     let installed = match arguments.template {
         Template::Repro => install_kit(&current_folder()?)?,
+        Template::Install => install_starter(&current_folder()?)?,
     };
     say(&format!("In {}, for {}:", installed.root.display(), installed.fitted_to));
     installed.written.iter().for_each(|file| say(&format!("  wrote  {file}")));

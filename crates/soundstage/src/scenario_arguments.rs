@@ -62,8 +62,14 @@ pub(crate) struct RunArguments {
     #[arg(long, value_name = "MODE", default_value = "script", value_parser = ["script"])]
     model: String,
     /// Which GitHub the cases talk to
-    #[arg(long, value_name = "MODE", default_value = "local", value_parser = ["local"])]
-    github: String,
+    #[arg(long, value_name = "MODE", default_value = "local", value_parser = ["local", "live"])]
+    pub(crate) github: String,
+    /// With --github live, the scratch repository. It must carry the topic soundstage-scratch
+    #[arg(long, value_name = "OWNER/NAME", required_if_eq("github", "live"))]
+    pub(crate) repo: Option<String>,
+    /// The API of a GitHub Enterprise [default: from GH_HOST or GITHUB_API_URL, else github.com's]
+    #[arg(long, value_name = "URL", requires = "repo")]
+    pub(crate) api_url: Option<String>,
     /// List every step, not only those that went wrong
     #[arg(short, long)]
     pub(crate) verbose: bool,

@@ -1,27 +1,20 @@
 //! Fetches a link. Redirects are followed here, so that the token cannot travel with one.
 
-use std::env;
 use std::fs::File;
 use std::io::{self, Read};
-use std::path::Path;
-use std::sync::Arc;
-use std::time::Duration;
 
 use soundstage_core::problem::Problem;
+use soundstage_http::{agent, proxy, tls, variable};
+use ureq::Body;
 use ureq::http::{Response, Uri};
-use ureq::tls::{Certificate, RootCerts, TlsConfig};
-use ureq::{Agent, Body, Proxy};
+use ureq::tls::TlsConfig;
 use url::Url;
 
 use super::archive::too_large;
 
 const MOST_REDIRECTS: usize = 10;
-const PATIENCE: Duration = Duration::from_secs(60);
-const LONGEST: Duration = Duration::from_secs(15 * 60);
 const GITHUB_HOSTS: [&str; 4] =
     ["github.com", "api.github.com", "codeload.github.com", "raw.githubusercontent.com"];
-/// Read besides the system's roots, which `SSL_CERT_FILE` and `SSL_CERT_DIR` replace.
-const EXTRA_ROOTS: [&str; 3] = ["CURL_CA_BUNDLE", "REQUESTS_CA_BUNDLE", "NODE_EXTRA_CA_CERTS"];
 /// The query parameters by which S3, Azure and GitHub itself limit a link's life.
 const SIGNATURES: [&str; 6] = ["x-amz-signature", "signature", "expires", "sig", "jwt", "token"];
 
@@ -62,57 +55,12 @@ fn get(url: &Url, token: Option<&str>, tls: &TlsConfig) -> Result<Response<Body>
         ))
     };
     let uri: Uri = url.as_str().parse().map_err(|error| unreachable(&error))?;
-    let agent = Agent::config_builder()
-        .http_status_as_error(false)
-        .max_redirects(0)
-        .proxy(proxy(&uri)?)
-        .tls_config(tls.clone())
-        .timeout_connect(Some(PATIENCE))
-        .timeout_per_read(Some(PATIENCE))
-        .timeout_global(Some(LONGEST))
-        .user_agent(concat!("soundstage/", env!("CARGO_PKG_VERSION")))
-        .build()
-        .new_agent();
+    let agent = agent(proxy(&uri)?, tls);
     let mut request = agent.get(uri);
     if let Some(token) = token {
         request = request.header("Authorization", format!("Bearer {}", token.trim()));
     }
     request.call().map_err(|error| unreachable(&error))
-}
-
-/// The client would take the first proxy variable that is set, whatever its scheme.
-fn proxy(uri: &Uri) -> Result<Option<Proxy>, Problem> {
-    if Proxy::try_from_env().is_some_and(|proxy| proxy.is_no_proxy(uri)) {
-        return Ok(None);
-    }
-    let names = match uri.scheme_str() {
-        Some("https") => ["https_proxy", "HTTPS_PROXY", "all_proxy", "ALL_PROXY"],
-        _ => ["http_proxy", "HTTP_PROXY", "all_proxy", "ALL_PROXY"],
-    };
-    let unusable =
-        |_| Problem::new(format!("{} or {} is not a proxy's address", names[1], names[3]));
-    variable(&names).map(|address| Proxy::new(&address).map_err(unusable)).transpose()
-}
-
-#[expect(
-    deprecated,
-    reason = "ring builds with a C compiler alone, and the workspace has it already"
-)]
-fn tls() -> TlsConfig {
-    let mut roots = rustls_native_certs::load_native_certs().certs;
-    for file in EXTRA_ROOTS.iter().filter_map(env::var_os) {
-        roots
-            .extend(rustls_native_certs::load_certs_from_paths(Some(Path::new(&file)), None).certs);
-    }
-    let roots: Vec<_> = roots.iter().map(|root| Certificate::from_der(root).to_owned()).collect();
-    TlsConfig::builder()
-        .root_certs(RootCerts::new_with_certs(&roots))
-        .unversioned_rustls_crypto_provider(Arc::new(rustls::crypto::ring::default_provider()))
-        .build()
-}
-
-fn variable(names: &[&str]) -> Option<String> {
-    names.iter().filter_map(|name| env::var(name).ok()).find(|value| !value.is_empty())
 }
 
 fn next(url: &Url, response: &Response<Body>) -> Result<Url, Problem> {

@@ -14,7 +14,7 @@ const INSTRUCTIONS: &str = ".github/copilot-instructions.md";
 const SETUP: &str = ".github/workflows/copilot-setup-steps.yml";
 const GATE: &str = ".github/workflows/repro-gate.yml";
 
-/// What `init repro` did.
+/// What `init` did.
 #[derive(Debug, Clone)]
 pub struct Installed {
     /// The repository's root, from which the paths below start.
@@ -31,7 +31,7 @@ pub struct Installed {
 
 /// Writes each of the kit's files that the repository around `folder` lacks.
 pub fn install_kit(folder: &Path) -> Result<Installed, Problem> {
-    let root = folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder);
+    let root = root_of(folder);
     let project = Project::detect(root);
     let files = [
         (".github/ISSUE_TEMPLATE/bug_report.yml", texts::form(&project)),
@@ -41,6 +41,22 @@ pub fn install_kit(folder: &Path) -> Result<Installed, Problem> {
         (SETUP, texts::setup_workflow(&project)),
         (GATE, texts::gate_workflow(&project)),
     ];
+    let (written, kept) = add_missing(root, files)?;
+    let ui = if project.has_ui { ", and a display for UI tests" } else { "" };
+    let fitted_to = format!("{}{ui}", project.name);
+    Ok(Installed { root: root.to_owned(), fitted_to, written, kept, next: next(root) })
+}
+
+/// The repository around a folder, or else the folder.
+pub(super) fn root_of(folder: &Path) -> &Path {
+    folder.ancestors().find(|folder| folder.join(".git").exists()).unwrap_or(folder)
+}
+
+/// Returns the names of the files that were written, and of those that were there.
+pub(super) fn add_missing(
+    root: &Path,
+    files: impl IntoIterator<Item = (&'static str, String)>,
+) -> Result<(Vec<String>, Vec<String>), Problem> {
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (name, text) in files {
         let spellings = [name.to_owned(), name.replace(".yml", ".yaml")];
@@ -55,9 +71,28 @@ pub fn install_kit(folder: &Path) -> Result<Installed, Problem> {
             }
         }
     }
-    let ui = if project.has_ui { ", and a display for UI tests" } else { "" };
-    let fitted_to = format!("{}{ui}", project.name);
-    Ok(Installed { root: root.to_owned(), fitted_to, written, kept, next: next(root) })
+    Ok((written, kept))
+}
+
+fn read(root: &Path, name: &str) -> Option<String> {
+    let found =
+        fs::read(root.join(name)).or_else(|_| fs::read(root.join(name.replace(".yml", ".yaml"))));
+    found.ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
+}
+
+/// What to do about workflows that do not yet name a release of Soundstage.
+pub(super) fn unset_release(root: &Path, workflows: [&str; 2]) -> Option<String> {
+    let is_unset = |text: String| {
+        text.contains("SOUNDSTAGE_REPOSITORY: ''") || text.contains("SOUNDSTAGE_VERSION: ''")
+    };
+    let unset: Vec<&str> =
+        workflows.into_iter().filter(|name| read(root, name).is_some_and(is_unset)).collect();
+    (!unset.is_empty()).then(|| {
+        format!(
+            "Fill in SOUNDSTAGE_REPOSITORY and SOUNDSTAGE_VERSION in {}. Until then the workflows fail.",
+            unset.join(" and ")
+        )
+    })
 }
 
 fn create(path: &Path, text: &str) -> io::Result<()> {
@@ -69,27 +104,8 @@ fn create(path: &Path, text: &str) -> io::Result<()> {
 
 /// Goes by what the files hold now, so that a second run lists only what is still to do.
 fn next(root: &Path) -> Vec<String> {
-    let read = |name: &str| {
-        let found = fs::read(root.join(name))
-            .or_else(|_| fs::read(root.join(name.replace(".yml", ".yaml"))));
-        found.ok().map(|bytes| String::from_utf8_lossy(&bytes).into_owned())
-    };
-    let mut next = Vec::new();
-    let unset: Vec<&str> = [GATE, SETUP]
-        .into_iter()
-        .filter(|name| {
-            read(name).is_some_and(|text| {
-                text.contains("SOUNDSTAGE_REPOSITORY: ''")
-                    || text.contains("SOUNDSTAGE_VERSION: ''")
-            })
-        })
-        .collect();
-    if !unset.is_empty() {
-        next.push(format!(
-            "Fill in SOUNDSTAGE_REPOSITORY and SOUNDSTAGE_VERSION in {}. Until then the workflows fail.",
-            unset.join(" and ")
-        ));
-    }
+    let read = |name: &str| read(root, name);
+    let mut next = Vec::from_iter(unset_release(root, [GATE, SETUP]));
     if read(SETUP).is_some_and(|text| !text.to_lowercase().contains("soundstage")) {
         next.push(format!(
             "Copy the step \"Install Soundstage\" and its two settings from {GATE} to {SETUP}, and check out with `fetch-depth: 0` there."

@@ -1,7 +1,9 @@
-//! The files that `soundstage init repro` writes.
+//! The files that `soundstage init` writes.
 
 mod install;
 mod project;
+mod starter;
 mod texts;
 
 pub use self::install::{Installed, install_kit};
+pub use self::starter::install_starter;

@@ -25,7 +25,7 @@ const DISPLAY: &str = r#"- name: Start a display
     read -r number <"$RUNNER_TEMP/display"
     echo "DISPLAY=:$number" >>"$GITHUB_ENV""#;
 
-const SETTINGS: &str = "\
+pub(super) const SETTINGS: &str = "\
 # FILL IN both. They name the release of Soundstage to install.
 SOUNDSTAGE_REPOSITORY: '' # The repository that publishes it, as OWNER/NAME.
 SOUNDSTAGE_VERSION: '' # The release's tag.";
@@ -109,7 +109,7 @@ fn dependencies(project: &Project) -> String {
 
 /// Replaces each `@name@`, in the order given. One that is alone on its line lends its indent to every line of the
 /// value, and takes its line with it if the value is empty.
-fn fill(template: &str, values: &[(&str, &str)]) -> String {
+pub(super) fn fill(template: &str, values: &[(&str, &str)]) -> String {
     values.iter().fold(template.to_owned(), |text, (name, value)| {
         let marker = format!("@{name}@");
         let mut filled = String::new();

@@ -16,12 +16,14 @@ use tokio_util::sync::CancellationToken;
 
 use super::evidence;
 use super::worker_process::WorkerProcess;
+use crate::live::session::{Live, Turn};
 use crate::protocol::{Folders, Job, Order, Report, random_word};
 use crate::way_out;
 
 /// What all the attempts of a run have in common.
 pub(super) struct Shared {
     pub(super) isolation: Isolation,
+    pub(super) live: Option<Arc<Live>>,
     pub(super) keep: bool,
     pub(super) cache: PathBuf,
     pub(super) keys: PathBuf,
@@ -35,6 +37,10 @@ pub(super) struct Shared {
 }
 
 impl Shared {
+    fn keeps(&self, outcome: &Outcome) -> bool {
+        self.keep && outcome.status != Status::Pass && !self.interrupt.is_cancelled()
+    }
+
     /// Everything that a case says passes through here, so this is where it is masked.
     pub(super) fn tell(&self, index: usize, report: Report) {
         let mask = |text: String| self.masker.text(&text);
@@ -65,7 +71,7 @@ impl Shared {
 }
 
 /// The caller's values for a case's `pass_env`.
-pub(super) fn passed_variables(case: &Case) -> Variables {
+pub(crate) fn passed_variables(case: &Case) -> Variables {
     case.pass_env
         .iter()
         .filter_map(|name| Some((name, env::var_os(name)?.to_string_lossy().into_owned())))
@@ -75,19 +81,55 @@ pub(super) fn passed_variables(case: &Case) -> Variables {
 pub(super) async fn attempt(index: usize, case: Case, shared: &Arc<Shared>) -> Outcome {
     shared.tell(index, Report::Case(CaseEvent::Started));
     let started = Instant::now();
-    let outcome = in_scratch(index, case, shared).await;
-    let outcome = outcome.unwrap_or_else(|cause| error(format!("cannot set up the case: {cause}")));
+    let outcome = match &shared.live {
+        Some(live) => in_repository(index, case, live, shared).await,
+        None => in_scratch(index, case, None, shared).await,
+    };
+    let outcome = outcome.unwrap_or_else(cannot_set_up);
     Outcome { duration_ms: started.elapsed().as_millis() as u64, ..outcome }
 }
 
-async fn in_scratch(index: usize, case: Case, shared: &Arc<Shared>) -> io::Result<Outcome> {
+fn cannot_set_up(cause: io::Error) -> Outcome {
+    error(format!("cannot set up the case: {cause}"))
+}
+
+/// The resets are the parent's, so the one after the case happens whatever became of its worker.
+async fn in_repository(
+    index: usize,
+    case: Case,
+    live: &Arc<Live>,
+    shared: &Arc<Shared>,
+) -> io::Result<Outcome> {
+    let resetting =
+        || shared.tell(index, Report::Case(CaseEvent::Doing("resetting the repository".into())));
+    resetting();
+    let (beginning, stop) = (Arc::clone(live), shared.interrupt.clone());
+    let turn = match tokio::task::spawn_blocking(move || beginning.begin(stop)).await? {
+        Ok(turn) => turn,
+        Err(reason) => return Ok(error(reason)),
+    };
+    let outcome = in_scratch(index, case, Some(&turn), shared).await.unwrap_or_else(cannot_set_up);
+    if turn.lost.is_cancelled() {
+        return Ok(Outcome { status: Status::Error, reason: Some(live.loss()), ..outcome });
+    }
+    resetting();
+    let (live, keep, stop) = (Arc::clone(live), shared.keeps(&outcome), shared.abort.clone());
+    Ok(tokio::task::spawn_blocking(move || live.end(outcome, keep, stop)).await?)
+}
+
+async fn in_scratch(
+    index: usize,
+    case: Case,
+    turn: Option<&Turn>,
+    shared: &Arc<Shared>,
+) -> io::Result<Outcome> {
     let scratch = Scratch::claim()?;
     let folders = Folders::new(scratch.path());
     for folder in [&folders.home, &folders.tmp, &folders.evidence] {
         fs::create_dir(folder)?;
     }
     let id = shared.masker.text(&case.id);
-    let outcome = play(index, case, &folders, shared).await?;
+    let outcome = play(index, case, turn, &folders, shared).await?;
     let shared = Arc::clone(shared);
     let clear_up = move || {
         let mut outcome = match evidence::file(&folders.evidence, &shared.out, &id, &shared.masker)
@@ -103,7 +145,8 @@ async fn in_scratch(index: usize, case: Case, shared: &Arc<Shared>) -> io::Resul
                 ..outcome
             },
         };
-        if shared.keep && outcome.status != Status::Pass && !shared.interrupt.is_cancelled() {
+        // A live case's programs may have written the caller's token anywhere in it.
+        if shared.keeps(&outcome) && shared.live.is_none() {
             outcome.kept = Some(scratch.keep()?);
         }
         Ok(outcome)
@@ -111,7 +154,13 @@ async fn in_scratch(index: usize, case: Case, shared: &Arc<Shared>) -> io::Resul
     tokio::task::spawn_blocking(clear_up).await?
 }
 
-async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> io::Result<Outcome> {
+async fn play(
+    index: usize,
+    case: Case,
+    turn: Option<&Turn>,
+    folders: &Folders,
+    shared: &Shared,
+) -> io::Result<Outcome> {
     let password = random_word();
     let needs_way_out = shared.isolation == Isolation::Namespace && !case.allow.is_empty();
     let _way_out =
@@ -123,12 +172,14 @@ async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> i
         keys: shared.keys.clone(),
         keep: shared.keep,
         password,
+        live: turn.map(|turn| turn.ticket.clone()),
         case,
     };
     let mut worker =
         WorkerProcess::start(shared.isolation, &folders.root, &Order::Play(Box::new(job))).await?;
     let mut outcome = None;
     let mut interrupted = false;
+    let lost = turn.map(|turn| turn.lost.clone()).unwrap_or_default();
     let mut doing = String::from("starting");
     loop {
         tokio::select! {
@@ -145,6 +196,11 @@ async fn play(index: usize, case: Case, folders: &Folders, shared: &Shared) -> i
             () = shared.interrupt.cancelled(), if !interrupted => {
                 interrupted = true;
                 worker.interrupt().await;
+            }
+            // The repository is another run's now, which even teardown would disturb.
+            () = lost.cancelled() => {
+                worker.kill().await;
+                return Ok(error("the lock was lost".to_owned()));
             }
             () = shared.abort.cancelled() => {
                 worker.kill().await;

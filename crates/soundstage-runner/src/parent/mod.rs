@@ -7,3 +7,5 @@ mod machine;
 mod requires;
 pub(crate) mod schedule;
 mod worker_process;
+
+pub(crate) use attempt::passed_variables;

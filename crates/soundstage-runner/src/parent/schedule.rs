@@ -18,6 +18,7 @@ use super::attempt::{Shared, attempt, passed_variables};
 use super::isolation::ChosenIsolation;
 use super::machine;
 use super::requires::excuse;
+use crate::live::session::Live;
 use crate::protocol::Report;
 use crate::signals::{Endings, INTERRUPT};
 
@@ -28,6 +29,8 @@ pub struct RunOptions {
     pub jobs: NonZeroUsize,
     /// How they are isolated.
     pub isolation: ChosenIsolation,
+    /// The scratch repository, with `--github live`. Its cases run one at a time.
+    pub live: Option<Arc<Live>>,
     /// Whether a case that does not pass keeps its state.
     pub keep: bool,
     /// Where agents unpack themselves, if that is to outlast the run.
@@ -56,11 +59,12 @@ async fn run_all(
     let mut endings = Endings::listen()?;
     Scratch::sweep();
     let scratch = Scratch::claim()?;
-    let masker = masker(&cases)?;
+    let masker = masker(&cases, options.live.as_deref())?;
     listener(&Event::Started {
         cases: cases.iter().map(|case| labels(case, &masker)).collect(),
         isolation: options.isolation.mode.to_string(),
         fallback: options.isolation.fallback,
+        live: options.live.as_ref().map(|live| live.address()),
     });
     let (interrupt, abort) = (CancellationToken::new(), CancellationToken::new());
     let (events, mut heard) = mpsc::unbounded_channel();
@@ -74,7 +78,9 @@ async fn run_all(
                 .for_each(|event| drop(events.send(event)));
         });
     }
+    let jobs = if options.live.is_some() { NonZeroUsize::MIN } else { options.jobs };
     let shared = Shared {
+        live: options.live,
         isolation: options.isolation.mode,
         keep: options.keep,
         cache: options.cache.unwrap_or_else(|| scratch.path().join("cache")),
@@ -85,7 +91,7 @@ async fn run_all(
         interrupt: interrupt.clone(),
         abort: abort.clone(),
     };
-    start_all(cases, options.jobs, shared);
+    start_all(cases, jobs, shared);
 
     // The channel closes when the last task has ended.
     let mut first_signal = None;
@@ -120,7 +126,8 @@ fn start_all(cases: Vec<Case>, jobs: NonZeroUsize, shared: Shared) {
             let shares_ports = shared.isolation == Isolation::Proxy && has_fixed_port(&case);
             let _ports = if shares_ports { Some(fixed_ports.lock().await) } else { None };
             let _slot = slots.acquire().await;
-            let outcome = match excuse(&case, shared.isolation) {
+            let excuse = excuse(&case, shared.isolation);
+            let outcome = match excuse.or_else(|| shared.live.as_ref()?.excuse()) {
                 Some(outcome) => outcome,
                 None if shared.interrupt.is_cancelled() => Outcome::new(
                     Status::Skip,
@@ -145,10 +152,12 @@ fn has_fixed_port(case: &Case) -> bool {
     })
 }
 
-fn masker(cases: &[Case]) -> io::Result<Masker> {
+fn masker(cases: &[Case], live: Option<&Live>) -> io::Result<Masker> {
     let mut secrets = Variables::default();
     cases.iter().for_each(|case| secrets.set_all(&passed_variables(case)));
-    Masker::new(secrets.iter().filter_map(|(_, value)| value.as_str())).map_err(io::Error::other)
+    let credentials = live.map(Live::secrets).unwrap_or_default();
+    let passed = secrets.iter().filter_map(|(_, value)| value.as_str());
+    Masker::new(passed.chain(credentials.iter().map(String::as_str))).map_err(io::Error::other)
 }
 
 fn labels(case: &Case, masker: &Masker) -> CaseLabels {

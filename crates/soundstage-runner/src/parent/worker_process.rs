@@ -9,6 +9,7 @@ use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader, Lines};
 use tokio::process::ChildStdout;
 use tokio::task::JoinHandle;
 
+use crate::live::NETWORK;
 use crate::protocol::{Order, Report, WORKER};
 
 /// All that a worker inherits. A case can read its worker's environment in /proc, so the caller's tokens stay out.
@@ -27,7 +28,9 @@ impl WorkerProcess {
         order: &Order,
     ) -> io::Result<Self> {
         let args = [WORKER.into(), isolation.to_string().into(), scratch.into()];
-        let inherited = INHERITED.iter().filter_map(|name| Some((name.into(), env::var_os(name)?)));
+        let is_live = matches!(order, Order::Play(job) if job.live.is_some());
+        let names = INHERITED.iter().chain(if is_live { NETWORK } else { &[] });
+        let inherited = names.filter_map(|name| Some((name.into(), env::var_os(name)?)));
         let mut sandbox =
             Sandbox::start(&env::current_exe()?, &args, &inherited.collect::<Vec<_>>())?;
         let (Some(stdout), Some(mut stderr)) = (sandbox.stdout.take(), sandbox.stderr.take())

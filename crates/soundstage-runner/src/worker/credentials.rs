@@ -9,13 +9,13 @@ use soundstage_core::audit::Source;
 use soundstage_core::failure::Failure;
 use soundstage_core::problem::suggest;
 use soundstage_core::variables::{Variables, as_text, given_name};
-use soundstage_github::harness::Server;
 use soundstage_world::Seed;
 
+use super::github::GitHub;
 use super::stage::cannot;
 
 pub(super) struct Credentials {
-    github: Server,
+    github: GitHub,
     /// Where git's configuration files go.
     folder: PathBuf,
     /// The name and token for steps of each user, and then of each App. The first is the default actor.
@@ -27,19 +27,15 @@ pub(super) struct Credentials {
 }
 
 impl Credentials {
-    pub(super) fn new(github: &Server, seed: &Seed, folder: PathBuf) -> Result<Self, Failure> {
+    pub(super) fn new(github: &GitHub, seed: &Seed, folder: PathBuf) -> Result<Self, Failure> {
         let (users, apps) = (seed.users(), seed.apps.keys().map(String::as_str));
-        let token = |login: &str| {
-            Ok((
-                login.to_owned(),
-                github.token(login, Source::Step).map_err(cannot("make a token"))?,
-            ))
-        };
+        let token = |login: &str| Ok((login.to_owned(), github.token(login, Source::Step)?));
+        let app_env = github.local().map(|local| local.app_env()).transpose();
         Ok(Self {
             github: github.clone(),
             folder,
             users: users.len(),
-            apps: github.app_env().map_err(cannot("make the Apps' keys"))?.into_iter().collect(),
+            apps: app_env.map_err(cannot("make the Apps' keys"))?.into_iter().flatten().collect(),
             actors: users.into_iter().chain(apps).map(token).collect::<Result<_, Failure>>()?,
         })
     }
@@ -96,10 +92,7 @@ impl Credentials {
                 || held.iter().all(|(login, _)| Some(login.as_str()) == actor)
             {
                 for (login, token) in held {
-                    text = text.replace(
-                        token,
-                        &self.github.token(login, source).map_err(cannot("make a token"))?,
-                    );
+                    text = text.replace(token, &self.github.token(login, source)?);
                 }
                 handed.set(name, text);
             }
@@ -123,6 +116,6 @@ impl Credentials {
         login: &str,
         source: Source,
     ) -> Result<Vec<(String, String)>, Failure> {
-        self.github.user_env(&self.folder, login, source).map_err(cannot("configure git"))
+        self.github.user_env(&self.folder, login, source)
     }
 }

@@ -25,6 +25,10 @@ pub(super) async fn play(
         Ok(stage) => stage,
         Err(failure) => return Err(failure).into(),
     };
+    // As locally, a stage that could not be seeded has nothing to tear down.
+    if let Err(failure) = stage.seed_remote(interrupt).await {
+        return Err(failure).into();
+    }
     let mut result = act(job, &mut stage, interrupt).await;
 
     if result.is_ok() || !job.keep || interrupt.is_cancelled() {
@@ -40,10 +44,13 @@ pub(super) async fn play(
     }
     stage.services.end().await;
     result = result.and(stage.review.new_gap(&stage.github).map_or(Ok(()), Err));
-    let filed = stage.write_evidence(result.is_err());
+    let Some(github) = stage.github.local() else {
+        return result.into();
+    };
+    let filed = stage.write_evidence(github, result.is_err());
     Outcome {
-        unimplemented: stage.github.gaps(),
-        tokens: stage.github.token_uses(),
+        unimplemented: github.gaps(),
+        tokens: github.token_uses(),
         ..Outcome::from(result.and(filed))
     }
 }

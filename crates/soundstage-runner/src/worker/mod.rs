@@ -2,6 +2,7 @@
 
 mod credentials;
 pub(crate) mod entry;
+mod github;
 mod judge;
 mod label;
 mod lifecycle;

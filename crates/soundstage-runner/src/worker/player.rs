@@ -114,7 +114,7 @@ impl<'a> Player<'a> {
         self.stage.steps_begun += 1;
         let folder = format!("steps/{:02}", self.stage.steps_begun);
         let evidence = self.stage.folders.evidence.join(&folder);
-        let (started, refused) = (Instant::now(), self.stage.github.refused_hosts().len());
+        let (started, refused) = (Instant::now(), self.refused_hosts().len());
 
         let death = self.stage.services.death();
         let mut outcome = tokio::select! {
@@ -130,7 +130,7 @@ impl<'a> Player<'a> {
             failure.message.push_str(&refused_calls(&self.stage.github).unwrap_or_default());
         }
         if let (Err(failure), Some(hosts @ [_, ..])) =
-            (&mut outcome, self.stage.github.refused_hosts().get(refused..))
+            (&mut outcome, self.refused_hosts().get(refused..))
         {
             failure.message.push_str(&format!(
                 " (the proxy refused {}; see `network.allow`)",
@@ -158,8 +158,9 @@ impl<'a> Player<'a> {
             .as_ref()
             .map(|only| only.resolve(&scope.variables(self.stage)))
             .transpose()?;
-        if only == Some(Mode::Live) {
-            return Ok(Admission::Skip("it is only for the real GitHub".to_owned()));
+        if let Some(only) = only.filter(|only| *only != self.stage.github.mode()) {
+            let kind = if only == Mode::Live { "real" } else { "local" };
+            return Ok(Admission::Skip(format!("it is only for the {kind} GitHub")));
         }
         // An `env` that uses what a skipped step would have captured is no fault, if this one is skipped too.
         let assigned = scope.assign(&step.env, self.stage);
@@ -182,6 +183,10 @@ impl<'a> Player<'a> {
         assigned?;
         scope.enter(step, self.stage)?;
         Ok(Admission::Run)
+    }
+
+    fn refused_hosts(&self) -> Vec<String> {
+        self.stage.github.local().map(|github| github.refused_hosts()).unwrap_or_default()
     }
 
     fn blank_result(&self, step: &Step, scope: &Scope) -> StepResult {

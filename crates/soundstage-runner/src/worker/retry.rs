@@ -31,7 +31,9 @@ pub(super) async fn persist(
     };
     let window = scope.deadline.narrowed(within, "the step's `within`");
     let mut unmet: Option<Failure> = None;
-    let (mut tries, mut pause) = (0, Pause::up_to(Duration::from_millis(500)));
+    // On a real GitHub each try counts against the rate limit.
+    let longest = Duration::from_millis(if stage.github.local().is_some() { 500 } else { 5000 });
+    let (mut tries, mut pause) = (0, Pause::up_to(longest));
     let stop = loop {
         match (try_once(stage, step, scope, &window, evidence, &before).await, window.limit.stop())
         {

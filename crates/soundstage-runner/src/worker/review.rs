@@ -1,5 +1,5 @@
 //! What ends a case whatever its steps expect: a gap in the local GitHub, a webhook that was not taken, a call that
-//! came after a settle, a fault that never fired.
+//! came after a settle, a fault that never fired. Only the local GitHub can tell of these.
 
 use std::collections::BTreeSet;
 use std::ops::Range;
@@ -10,10 +10,10 @@ use soundstage_core::failure::Failure;
 use soundstage_core::position::Position;
 use soundstage_core::text::counted;
 use soundstage_core::variables::{Variables, as_text, given_name};
-use soundstage_github::harness::Server;
 use soundstage_process::peers_of;
 use soundstage_scenario::Action;
 
+use super::github::GitHub;
 use super::services::Services;
 
 /// How much of the record has been looked at, and what is needed to judge the rest.
@@ -42,13 +42,15 @@ struct Calm {
 }
 
 impl Review {
-    pub(super) fn a_service_is_down(&mut self, github: &Server) {
+    pub(super) fn a_service_is_down(&mut self, github: &GitHub) {
+        let Some(github) = github.local() else { return };
         if self.outages.last().is_none_or(|outage| outage.end != u64::MAX) {
             self.outages.push(github.last_delivery_seq() + 1..u64::MAX);
         }
     }
 
-    pub(super) fn services_are_up(&mut self, github: &Server) {
+    pub(super) fn services_are_up(&mut self, github: &GitHub) {
+        let Some(github) = github.local() else { return };
         if let Some(outage) = self.outages.last_mut() {
             outage.end = github.last_delivery_seq() + 1;
         }
@@ -58,7 +60,8 @@ impl Review {
         self.calm.is_some()
     }
 
-    pub(super) fn settled(&mut self, github: &Server, services: &Services, variables: &Variables) {
+    pub(super) fn settled(&mut self, github: &GitHub, services: &Services, variables: &Variables) {
+        let Some(github) = github.local() else { return };
         let ports = services.living().filter_map(|service| {
             as_text(variables.get(&given_name(&service.name, "PORT"))?).parse().ok()
         });
@@ -102,14 +105,15 @@ impl Review {
     }
 
     /// The failure that what has happened since this was last asked amounts to.
-    pub(super) fn news(&mut self, github: &Server, services: &Services) -> Option<Failure> {
+    pub(super) fn news(&mut self, github: &GitHub, services: &Services) -> Option<Failure> {
         let (gap, refused, late) =
             (self.new_gap(github), self.refused_webhook(github, services), self.late_call(github));
         services.new_death().or(gap).or(refused).or(late)
     }
 
     /// The failure of having called something that the local GitHub lacks or broke on, or of a job that it cannot run.
-    pub(super) fn new_gap(&mut self, github: &Server) -> Option<Failure> {
+    pub(super) fn new_gap(&mut self, github: &GitHub) -> Option<Failure> {
+        let github = github.local()?;
         let calls = github.audit(self.calls_checked);
         self.calls_checked += calls.len() as u64;
         if let Some(call) = calls.iter().find(|call| call.status == 500 && call.fault.is_none()) {
@@ -133,7 +137,8 @@ impl Review {
     }
 
     /// A bot's silence says nothing about a webhook that it never took.
-    fn refused_webhook(&mut self, github: &Server, services: &Services) -> Option<Failure> {
+    fn refused_webhook(&mut self, github: &GitHub, services: &Services) -> Option<Failure> {
+        let github = github.local()?;
         let (all_up_to, beyond) = &mut self.deliveries_checked;
         let mut new = github.deliveries(*all_up_to);
         new.retain(|delivery| beyond.insert(delivery.seq));
@@ -163,7 +168,8 @@ impl Review {
         )
     }
 
-    fn late_call(&mut self, github: &Server) -> Option<Failure> {
+    fn late_call(&mut self, github: &GitHub) -> Option<Failure> {
+        let github = github.local()?;
         let calm = self.calm.as_ref()?;
         let calls = github.audit(calm.seq);
         let is_services = |call: &&AuditEntry| call.source == Source::Service;
@@ -189,16 +195,16 @@ impl Review {
     }
 
     /// A case that was meant to meet a fault, and never did, has not shown what it set out to.
-    pub(super) fn unfired_fault(&self, github: &Server) -> Option<Failure> {
-        let unfired = github.unfired_faults();
+    pub(super) fn unfired_fault(&self, github: &GitHub) -> Option<Failure> {
+        let unfired = github.local()?.unfired_faults();
         let (_, at) = self.faults.iter().find(|(number, _)| unfired.contains(number))?;
         Some(Failure::setup("this fault never fired: no call matched it").at(at))
     }
 }
 
 /// A note on the calls that GitHub refused a service for its credentials, which a bot often keeps to itself.
-pub(super) fn refused_calls(github: &Server) -> Option<String> {
-    let mut calls = github.audit(0);
+pub(super) fn refused_calls(github: &GitHub) -> Option<String> {
+    let mut calls = github.local()?.audit(0);
     calls.retain(|call| {
         call.source == Source::Service && call.fault.is_none() && matches!(call.status, 401 | 403)
     });

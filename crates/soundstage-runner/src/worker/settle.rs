@@ -6,8 +6,10 @@
 use std::time::{Duration, Instant};
 
 use soundstage_core::failure::Failure;
+use soundstage_github::harness::Server;
 use soundstage_process::Tree;
 
+use super::github::GitHub;
 use super::pause::Pause;
 use super::scope::Deadline;
 use super::service::{DEFAULT_QUIET, Rest};
@@ -24,6 +26,9 @@ pub(super) async fn settle(stage: &mut Stage, deadline: &Deadline) -> Result<(),
     if stage.review.is_settled() {
         return Ok(());
     }
+    if let GitHub::Live(remote) = &stage.github {
+        deadline.bound(remote.settle(), "waiting for the repository's runs to end").await??;
+    }
     let deadline = time_to_settle(deadline);
     let mut obstacle = String::new();
     let rounds = async {
@@ -33,7 +38,7 @@ pub(super) async fn settle(stage: &mut Stage, deadline: &Deadline) -> Result<(),
         }
     };
     if let Err(failure) = deadline.bound(rounds, "waiting for the stage to settle").await {
-        if let [first, ..] = &stage.github.running_workflows()[..] {
+        if let Some([first, ..]) = stage.github.local().map(Server::running_workflows).as_deref() {
             obstacle = format!("{first} is still running");
         }
         return Err(Failure { message: format!("{}: {obstacle}", failure.message), ..failure });
@@ -43,14 +48,18 @@ pub(super) async fn settle(stage: &mut Stage, deadline: &Deadline) -> Result<(),
 }
 
 async fn round(stage: &Stage, deadline: &Deadline, obstacle: &mut String) -> bool {
-    let github = &stage.github;
+    let github = stage.github.local();
+    let activity = || github.map(Server::activity);
     if obstacle.is_empty() {
         "a call or a webhook has not been answered".clone_into(obstacle);
     }
-    github.settle().await;
-    let before = github.activity();
-    // It may have begun between the two lines above.
-    github.settle().await;
+    let mut before = None;
+    if let Some(github) = github {
+        github.settle().await;
+        before = activity();
+        // It may have begun between the two lines above.
+        github.settle().await;
+    }
 
     let mut windows = Vec::new();
     for service in stage.services.living() {
@@ -59,10 +68,12 @@ async fn round(stage: &Stage, deadline: &Deadline, obstacle: &mut String) -> boo
         }
     }
     // A bot that a step started has no probe, and no processes that we know of.
-    if stage.services.declared.is_empty() && github.last_delivery_seq() > 0 {
+    if stage.services.declared.is_empty()
+        && github.is_some_and(|github| github.last_delivery_seq() > 0)
+    {
         windows.push(Window::open("a webhook's receiver", None, DEFAULT_QUIET));
     }
-    while github.activity() == before {
+    while activity() == before {
         let open =
             windows.iter_mut().filter_map(|window| (!window.has_passed()).then_some(window.name));
         let Some(name) = open.last() else { break };
@@ -76,8 +87,8 @@ async fn round(stage: &Stage, deadline: &Deadline, obstacle: &mut String) -> boo
             return false;
         }
     }
-    let is_still = github.activity() == before;
-    if !is_still {
+    let is_still = activity() == before;
+    if let Some(github) = github.filter(|_| !is_still) {
         *obstacle = format!(
             "calls keep coming ({} so far, and {} webhooks); does a bot answer its own events?",
             github.last_seq(),

@@ -14,19 +14,23 @@ use soundstage_core::failure::Failure;
 use soundstage_core::variables::{Variables, given_name};
 use soundstage_github::harness::{JobHost, Options, Server};
 use soundstage_process::{Port, free_port};
+use soundstage_world::Seed;
+use tokio_util::sync::CancellationToken;
 
 use super::credentials::Credentials;
 use super::entry::{doing, report};
+use super::github::GitHub;
 use super::review::Review;
 use super::scope::Deadline;
 use super::services::Services;
+use crate::live::remote::Remote;
 use crate::protocol::{Folders, Job, Report, random_word};
 use crate::way_out;
 
 pub(super) type Environment = Vec<(OsString, OsString)>;
 
 pub(super) struct Stage {
-    pub(super) github: Server,
+    pub(super) github: GitHub,
     pub(super) credentials: Credentials,
     pub(super) folders: Folders,
     pub(super) scenario_folder: Box<Path>,
@@ -73,7 +77,7 @@ impl Stage {
         let address = listener.local_addr().map_err(cannot("listen on loopback"))?;
         let mut given = first_variables(job, &folders, &format!("http://{address}"));
         let ports = give_services_their_places(job, &folders, &mut given)?;
-        let repo = case
+        let mut repo = case
             .workspace
             .as_ref()
             .map(|repo| repo.render(&with_env(job, &given).0))
@@ -81,42 +85,28 @@ impl Stage {
         if let Some(repo) = &repo {
             given.set("REPO", repo.as_str());
         }
+        if let Some(ticket) = &job.live {
+            given.set_all(&ticket.variables());
+        }
 
         let (early, _) = with_env(job, &given);
         let seed = case.seed(&early)?;
-        let allow: Vec<String> =
-            case.allow.iter().map(|host| host.render(&early)).collect::<Result<_, _>>()?;
-        let needs_proxy = https.is_none() || !allow.is_empty();
-        let dial = https.is_some().then(|| way_out::dial(&folders.outside, &job.password));
-        let github = Server::open(
-            &seed,
-            &folders.root.join("github"),
-            Options { allow, dial, key_folder: Some(job.keys.clone()), ..Options::default() },
-        )
-        .map_err(|error| {
-            Failure::setup(format!("cannot seed the local GitHub: {error}")).at(&case.github.at)
-        })?;
-        if !case.services.is_empty() {
-            github.set_app_source(Source::Service);
-        }
-        github.serve_http(listener).map_err(cannot("start the local GitHub"))?;
-        if let Some(listener) = https {
-            github.serve_https(listener).map_err(cannot("start the local GitHub"))?;
-        }
-        match &repo {
-            Some(repo) => github
-                .clone_into(repo, &folders.workspace)
-                .map_err(cannot("clone the workspace"))?,
-            None => {
-                fs::create_dir(&folders.workspace).map_err(cannot("make the working folder"))?
-            }
-        }
-
         let clients = folders.root.join("clients");
         fs::create_dir(&clients).map_err(cannot("configure gh and git"))?;
-        let client_env = github
-            .client_env(&clients, address, needs_proxy)
-            .map_err(cannot("configure gh and git"))?;
+        let (github, client_env) = match &job.live {
+            Some(ticket) => {
+                let name = repo.as_deref().unwrap_or_default();
+                let remote = Remote::new(ticket, &seed, name, &clients, |what| doing(what))?;
+                repo = Some(remote.repo().to_owned());
+                let client_env = remote.client_env();
+                (GitHub::Live(Box::new(remote)), client_env)
+            }
+            None => {
+                let start =
+                    Start { job, seed: &seed, early: &early, folders: &folders, clients: &clients };
+                start.local_github(repo.as_deref(), listener, https)?
+            }
+        };
         let mut base_env = job.base_env.clone();
         base_env.extend(client_env.into_iter().map(|(name, value)| (name.into(), value.into())));
         let credentials = Credentials::new(&github, &seed, clients)?;
@@ -140,6 +130,9 @@ impl Stage {
             base_env,
             _ports: ports,
         };
+        let Some(github) = stage.github.local() else {
+            return Ok(stage);
+        };
         let for_jobs = stage.credentials.hand_over(
             &stage.variables,
             &Variables::default(),
@@ -147,8 +140,23 @@ impl Stage {
             Source::Workflow,
         )?;
         let env = stage.environment(&for_jobs, None, Source::Workflow)?;
-        stage.github.run_jobs(JobHost { env, folder: stage.folders.root.join("jobs") });
+        github.run_jobs(JobHost { env, folder: stage.folders.root.join("jobs") });
         Ok(stage)
+    }
+
+    /// In live mode, seeds the scratch repository and makes the working folder.
+    pub(super) async fn seed_remote(&self, interrupt: &CancellationToken) -> Result<(), Failure> {
+        let GitHub::Live(remote) = &self.github else {
+            return Ok(());
+        };
+        doing(format!("seeding {}", remote.repo()));
+        let actor = Some(self.credentials.default_user());
+        let env = self.environment(&Variables::default(), actor, Source::Step)?;
+        let scratch = self.folders.root.join("seed");
+        let seeding = remote.seed(env, &scratch, &self.folders.workspace);
+        let deadline = Deadline::for_case(None, interrupt);
+        let seeded = deadline.bound(seeding, "while the repository was seeded").await;
+        seeded.map_err(|failure| Failure::setup(failure.message))?
     }
 
     /// Finds a missing agent before any step runs.
@@ -213,16 +221,18 @@ impl Stage {
 
     /// Notes where the record stands as a step with this id starts.
     pub(super) fn mark(&mut self, id: &str) {
-        let mark = Mark { call: self.github.last_seq(), delivery: self.github.last_delivery_seq() };
-        self.marks.insert(id.to_owned(), mark);
+        if let Some(github) = self.github.local() {
+            let mark = Mark { call: github.last_seq(), delivery: github.last_delivery_seq() };
+            self.marks.insert(id.to_owned(), mark);
+        }
     }
 
     /// GitHub's state is worth its size only to someone who looks for the cause of a failure.
-    pub(super) fn write_evidence(&self, with_state: bool) -> Result<(), Failure> {
+    pub(super) fn write_evidence(&self, github: &Server, with_state: bool) -> Result<(), Failure> {
         File::create(self.folders.evidence.join("audit.jsonl"))
-            .and_then(|file| self.github.write_audit(file))
+            .and_then(|file| github.write_audit(file))
             .map_err(cannot("write the audit trail"))?;
-        let deliveries = self.github.deliveries(0);
+        let deliveries = github.deliveries(0);
         if !deliveries.is_empty() {
             let lines: String = deliveries
                 .iter()
@@ -231,15 +241,72 @@ impl Stage {
             fs::write(self.folders.evidence.join("deliveries.jsonl"), lines)
                 .map_err(cannot("write the deliveries"))?;
         }
-        self.github
+        github
             .write_run_logs(&self.folders.evidence.join("workflows"))
             .map_err(cannot("write the workflows' logs"))?;
         if with_state {
-            let state = self.github.state().map_err(cannot("read GitHub's state"))?;
+            let state = github.state().map_err(cannot("read GitHub's state"))?;
             fs::write(self.folders.evidence.join("github.json"), format!("{state:#}\n"))
                 .map_err(cannot("write GitHub's state"))?;
         }
         Ok(())
+    }
+}
+
+/// What the local GitHub is started from.
+struct Start<'a> {
+    job: &'a Job,
+    seed: &'a Seed,
+    /// The variables that are known before there is a GitHub.
+    early: &'a Variables,
+    folders: &'a Folders,
+    /// Where gh's and git's settings go.
+    clients: &'a Path,
+}
+
+impl Start<'_> {
+    /// Also makes the working folder, and returns the variables that lead clients to this GitHub.
+    fn local_github(
+        self,
+        repo: Option<&str>,
+        listener: TcpListener,
+        https: Option<TcpListener>,
+    ) -> Result<(GitHub, Vec<(String, String)>), Failure> {
+        let Self { job, seed, early, folders, clients } = self;
+        let case = &job.case;
+        let address = listener.local_addr().map_err(cannot("listen on loopback"))?;
+        let allow: Vec<String> =
+            case.allow.iter().map(|host| host.render(early)).collect::<Result<_, _>>()?;
+        let needs_proxy = https.is_none() || !allow.is_empty();
+        let dial = https.is_some().then(|| way_out::dial(&folders.outside, &job.password));
+        let github = Server::open(
+            seed,
+            &folders.root.join("github"),
+            Options { allow, dial, key_folder: Some(job.keys.clone()), ..Options::default() },
+        )
+        .map_err(|error| {
+            Failure::setup(format!("cannot seed the local GitHub: {error}")).at(&case.github.at)
+        })?;
+        if !case.services.is_empty() {
+            github.set_app_source(Source::Service);
+        }
+        github.serve_http(listener).map_err(cannot("start the local GitHub"))?;
+        if let Some(listener) = https {
+            github.serve_https(listener).map_err(cannot("start the local GitHub"))?;
+        }
+        match repo {
+            Some(repo) => github
+                .clone_into(repo, &folders.workspace)
+                .map_err(cannot("clone the workspace"))?,
+            None => {
+                fs::create_dir(&folders.workspace).map_err(cannot("make the working folder"))?
+            }
+        }
+
+        let client_env = github
+            .client_env(clients, address, needs_proxy)
+            .map_err(cannot("configure gh and git"))?;
+        Ok((GitHub::Local(github), client_env))
     }
 }
 

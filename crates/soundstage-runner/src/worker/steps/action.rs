@@ -37,7 +37,7 @@ pub(crate) async fn perform(stage: &mut Stage, context: &Context<'_>) -> Result<
         Action::Run(run) => run::perform(run, stage, context).await,
         Action::Prompt(prompt) => prompt::perform(prompt, stage, context).await,
         Action::Api(api) => api::perform(api, stage, context).await,
-        Action::File(file) => file::perform(file, stage, context),
+        Action::File(file) => file::perform(file, stage, context).await,
         Action::Audit { since } => record::audit(since.as_ref(), stage, context).await,
         Action::Deliveries { since } => record::deliveries(since.as_ref(), stage, context).await,
         Action::Deliver(deliver) => webhook::deliver(deliver, stage, context).await,

@@ -1,15 +1,15 @@
 //! `api`: a call by the harness, to GitHub or to a service.
 
 use bytes::Bytes;
-use http::{Method, Response, header};
+use http::{Method, Response};
 use serde_json::Value;
 use soundstage_core::failure::Failure;
 use soundstage_core::matchers::Matcher;
 use soundstage_core::variables::as_text;
-use soundstage_github::harness::Error;
 use soundstage_scenario::Api;
 
 use super::action::Context;
+use crate::live::next_page;
 use crate::worker::judge::Output;
 use crate::worker::local_http::Url;
 use crate::worker::stage::{Stage, cannot};
@@ -79,12 +79,7 @@ pub(super) async fn call_github(
     body: Option<&Value>,
 ) -> Result<Response<Bytes>, Failure> {
     let answer = stage.github.call(&context.scope.actor, method, path, body);
-    context.deadline.bound(answer, "waiting for GitHub").await?.map_err(|error| match error {
-        Error::Dropped => {
-            Failure::assertion("expected an answer, but GitHub dropped the connection")
-        }
-        error => cannot("call GitHub")(error),
-    })
+    context.deadline.bound(answer, "waiting for GitHub").await?
 }
 
 /// No token is sent.
@@ -118,12 +113,6 @@ fn parse(request: &str) -> Option<(Method, &str)> {
     let path = Some(path.trim_start())
         .filter(|path| ["/", "http://", "https://"].iter().any(|start| path.starts_with(start)))?;
     Some((method.to_ascii_uppercase().parse().ok()?, path))
-}
-
-fn next_page(response: &Response<Bytes>) -> Option<String> {
-    let (before, _) =
-        response.headers().get(header::LINK)?.to_str().ok()?.split_once(r#">; rel="next""#)?;
-    before.rsplit_once('<').map(|(_, url)| url.to_owned())
 }
 
 /// Adds a page to those before it: a list, or the lists inside an object.

@@ -34,6 +34,7 @@ pub(super) fn clock(
 ) -> Result<(), Failure> {
     stage
         .github
+        .require_local()?
         .advance_clock(by.resolve(context.variables)?.0)
         .map(drop)
         .map_err(cannot("move the clock"))
@@ -45,7 +46,7 @@ pub(super) fn fault(
     context: &Context<'_>,
 ) -> Result<(), Failure> {
     let fault = Fault::from_json(&fault.render(context.variables)?)?;
-    let number = stage.github.add_fault(fault).map_err(cannot("set the fault"))?;
+    let number = stage.github.require_local()?.add_fault(fault).map_err(cannot("set the fault"))?;
     stage.review.faults.push((number, context.step.at.clone()));
     Ok(())
 }

@@ -7,7 +7,7 @@ use super::action::{Context, read_output};
 use crate::worker::judge::Output;
 use crate::worker::stage::Stage;
 
-pub(super) fn perform(
+pub(super) async fn perform(
     file: &File,
     stage: &Stage,
     context: &Context<'_>,
@@ -25,10 +25,10 @@ pub(super) fn perform(
             let repo =
                 repo.ok_or_else(|| Failure::setup("`ref` needs `repo`, as there is no workspace"))?;
             let name = reference.render(variables)?;
-            let bytes = stage
-                .github
-                .read_file(&scope.actor, &repo, &name, path.trim_start_matches("./"))
-                .map_err(|error| {
+            let reading =
+                stage.github.read_file(&scope.actor, &repo, &name, path.trim_start_matches("./"));
+            let bytes =
+                context.deadline.bound(reading, "waiting for GitHub").await??.map_err(|error| {
                     Failure::assertion(format!(
                         "expected to read {path} at `{name}` in {repo}: {error}"
                     ))

@@ -15,7 +15,7 @@ pub(super) async fn audit(
     context: &Context<'_>,
 ) -> Result<Output, Failure> {
     let mark = settled_since(since, stage, context).await?;
-    list("the audit trail", "audit.json", &stage.github.audit(mark.call), context)
+    list("the audit trail", "audit.json", &stage.github.require_local()?.audit(mark.call), context)
 }
 
 pub(super) async fn deliveries(
@@ -24,7 +24,12 @@ pub(super) async fn deliveries(
     context: &Context<'_>,
 ) -> Result<Output, Failure> {
     let mark = settled_since(since, stage, context).await?;
-    list("the deliveries", "deliveries.json", &stage.github.deliveries(mark.delivery), context)
+    list(
+        "the deliveries",
+        "deliveries.json",
+        &stage.github.require_local()?.deliveries(mark.delivery),
+        context,
+    )
 }
 
 async fn settled_since(

@@ -25,7 +25,12 @@ pub(super) async fn deliver(
         .map(|signed| signed.resolve(variables))
         .transpose()?
         .unwrap_or(true);
-    let sending = stage.github.deliver(&app, &event, deliver.payload.render(variables)?, signed);
+    let sending = stage.github.require_local()?.deliver(
+        &app,
+        &event,
+        deliver.payload.render(variables)?,
+        signed,
+    );
     output(
         &context.deadline.bound(sending, WAITING).await?.map_err(cannot("deliver the webhook"))?,
         context,
@@ -39,7 +44,10 @@ pub(super) async fn redeliver(
 ) -> Result<Output, Failure> {
     let event = event.map(|event| event.render(context.variables)).transpose()?;
     context.deadline.bound(stage.github.deliveries_answered(), WAITING).await?;
-    let sent = context.deadline.bound(stage.github.redeliver(event.as_deref()), WAITING).await?;
+    let sent = context
+        .deadline
+        .bound(stage.github.require_local()?.redeliver(event.as_deref()), WAITING)
+        .await?;
     output(
         &sent.map_err(|error| {
             Failure::assertion(format!("expected a webhook to send again: {error}"))

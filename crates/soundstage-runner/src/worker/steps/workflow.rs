@@ -10,7 +10,7 @@ use soundstage_scenario::Dispatch;
 use super::action::{Context, LARGEST_OUTPUT};
 use super::api::call_github;
 use crate::worker::judge::Output;
-use crate::worker::stage::{Stage, cannot};
+use crate::worker::stage::Stage;
 
 /// How much of the log a failure shows.
 const LAST_LINES: usize = 30;
@@ -24,6 +24,10 @@ pub(super) async fn perform(
     let ask = async |method: Method, path: String, body: Option<Value>| {
         let response = call_github(stage, context, method.clone(), &path, body.as_ref()).await?;
         let (status, text) = (response.status(), String::from_utf8_lossy(response.body()));
+        // An older Enterprise Server answers a dispatch with nothing.
+        if status == 204 {
+            return Ok(Value::Null);
+        }
         serde_json::from_str::<Value>(&text).ok().filter(|_| status.is_success()).ok_or_else(|| {
             let status = status.as_u16();
             Failure::assertion(format!(
@@ -53,10 +57,10 @@ pub(super) async fn perform(
     let id = ask(Method::POST, path, Some(body)).await?["workflow_run_id"].as_u64();
     let id =
         id.ok_or_else(|| Failure::setup("GitHub did not say which run the dispatch started"))?;
-    context.deadline.bound(stage.github.run_ended(id), "waiting for the run to end").await?;
+    let ending = stage.github.finished_log(id, LARGEST_OUTPUT);
+    let log = context.deadline.bound(ending, "waiting for the run to end").await??;
 
     let mut run = ask(Method::GET, format!("/repos/{repo}/actions/runs/{id}"), None).await?;
-    let log = stage.github.run_log(id, LARGEST_OUTPUT).map_err(cannot("read the run's log"))?;
     context.save("log.txt", &log)?;
     let judges_conclusion = |check: &Matcher| matches!(check, Matcher::Jq(program) if program.value.0.contains(".conclusion"));
     if run["conclusion"] != "success" && !context.step.expect.output.iter().any(judges_conclusion) {
