@@ -9,6 +9,7 @@ mod control_flow;
 mod gate;
 mod install;
 mod isolation;
+mod live;
 mod outputs;
 mod repro;
 mod sdks;
