@@ -38,7 +38,7 @@ pub(crate) enum Command {
     Gate(Box<GateArguments>),
     /// Download or read a reporter's archive, and unpack it as untrusted
     Attachment(AttachmentArguments),
-    /// Remove what killed or kept runs have left: scratch folders, and the debris in a scratch repository
+    /// Remove what killed or kept runs have left, here and in a scratch repository
     #[cfg(unix)]
     Clean(CleanArguments),
     /// Add a template's files to this repository, without replacing any
