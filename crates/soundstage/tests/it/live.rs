@@ -283,14 +283,17 @@ fn a_second_run_is_turned_away_and_an_interrupt_cleans_up() {
 
 #[test]
 fn of_runs_that_race_for_the_lock_one_gets_it() {
-    let remote = Remote::start("");
-    // Both have seen the lock free before either's ref is made, and the winner is slow to finish.
+    let remote = Remote::start(&format!("{HEAD}steps: [run: sleep 60]"));
+    // Both see the lock free before either's ref is made. The winner goes on until the loser has ended.
     remote.fault(&json!({"operation": "git/create-ref", "delay": "2s", "times": 2}));
-    remote.fault(&json!({"operation": "git/delete-ref", "delay": "3s"}));
-    let racers = [(); 2].map(|()| remote.command(&CLEAN, &[]).spawn().unwrap());
-    let mut codes = racers.map(|racer| remote.project.wait(racer).code);
-    codes.sort_unstable();
-    assert_eq!((codes, remote.own_refs()), ([0, 3], String::new()));
+    let script = format!(
+        r#"for out in a b; do ("$0" {} --out $out > $out.txt & echo $! > $out.pid; wait $! || echo $out) & done | {{
+            read -r loser; kill "$(cat "$(tr ab ba <<< $loser).pid")"; cat $loser.txt; read -r winner; }}"#,
+        RUN.join(" ")
+    );
+    assert!(remote.sh(&script).contains("is locked by process"));
+    assert!(!remote.own_refs().contains("lock"));
+    assert!(["a.txt", "b.txt"].iter().any(|file| !remote.project.read(file).contains("locked")));
 }
 
 #[test]
@@ -345,4 +348,18 @@ fn the_starter_passes_on_both_and_replaces_no_file() {
     project.write("tests/install/sample-guide.md", "mine");
     assert!(!init().contains("wrote"));
     assert_eq!(project.read("tests/install/sample-guide.md"), "mine");
+}
+
+#[test]
+fn the_install_example_runs_live_with_the_published_product() {
+    let example = repository().join("examples/install");
+    let remote = Remote::start("");
+    let before = remote.state();
+    remote.sh(&format!(
+        "cp -R '{}/gh-climb' product; cd product; git init -q; git add .; git commit -qm Publish
+        gh repo create ann/gh-climb --public --source . --push",
+        example.display()
+    ));
+    remote.run(&RUN, &[example.to_str().unwrap(), "--var", "CLIMB_REPO=ann/gh-climb"]).exits(0);
+    assert_eq!(remote.state(), before);
 }
