@@ -5,6 +5,7 @@ use std::path::Path;
 
 use soundstage_core::problem::Problem;
 
+use crate::fix::{Fix, FixFile};
 use crate::git::{Difference, Entry, Oid, Repository, Span};
 use crate::outcome::{ChangedFile, Taken};
 use crate::overlay::{Edit, LaidFile, Overlay};
@@ -41,6 +42,7 @@ pub fn changed_files(
 pub(crate) struct Change {
     pub(crate) files: Vec<ChangedFile>,
     pub(crate) overlay: Overlay,
+    pub(crate) fix: Fix,
     /// The base with the overlay.
     pub(crate) overlaid: Oid,
 }
@@ -62,12 +64,16 @@ impl Change {
                 *taken = Taken::Whole;
             }
         }
-        let to_read = differences.iter().zip(&wanted).filter(|(_, taken)| **taken != Taken::No);
+        let to_read = differences
+            .iter()
+            .zip(&wanted)
+            .filter(|(file, taken)| **taken != Taken::No || Fix::reads(&file.path));
         let texts = repository
             .texts(to_read.flat_map(|(file, _)| file.before.iter().chain(&file.after)))?;
         let text = |entry: &Option<Entry>| Some(texts.get(&entry.as_ref()?.id)?.as_str());
 
         let (mut files, mut entries, mut overlay) = (Vec::new(), Vec::new(), Overlay::default());
+        let mut fix = Fix::default();
         for (file, wanted) in differences.iter().zip(wanted) {
             let (before, after) = (text(&file.before), text(&file.after));
             let is_readable = before.is_some() == file.before.is_some();
@@ -92,7 +98,16 @@ impl Change {
             if is_absent && sorter.told(&file.path).is_none() {
                 overlay.absent.push(file.path.clone());
             }
-            overlay.leaves_a_fix |= taken == Taken::No || entry != file.after;
+            let holds_fix = taken == Taken::No || entry != file.after;
+            overlay.leaves_a_fix |= holds_fix;
+            if holds_fix {
+                fix.0.push(FixFile {
+                    path: file.path.clone(),
+                    is_added: edit == Edit::Added,
+                    before: before.unwrap_or_default().to_owned(),
+                    after: after.unwrap_or_default().to_owned(),
+                });
+            }
             if taken != Taken::No {
                 let laid = LaidFile {
                     edit,
@@ -103,9 +118,9 @@ impl Change {
                 overlay.files.insert(file.path.clone(), laid);
                 entries.push((file.raw_path.as_slice(), entry));
             }
-            files.push(ChangedFile { path: file.path.clone(), taken });
+            files.push(ChangedFile { path: file.path.clone(), taken, holds_fix });
         }
-        Ok(Self { files, overlay, overlaid: repository.amend(&span.base, &entries)? })
+        Ok(Self { files, overlay, fix, overlaid: repository.amend(&span.base, &entries)? })
     }
 }
 

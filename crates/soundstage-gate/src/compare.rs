@@ -11,14 +11,17 @@ use crate::change::Change;
 use crate::formats;
 use crate::git::{Oid, Repository};
 use crate::outcome::{Comparison, Outcome, Progress, Verdict};
+use crate::plan_ties::{PlanCommand, PlanTies};
 use crate::results::{Red, RedKind, Report, Status, TestResult};
 use crate::scratch::Scratch;
 use crate::settings::{Accept, Settings};
 use crate::sides::{Bench, Ran, Side, Source};
-use crate::sorting::Sorter;
+use crate::sorting::{Sorter, is_test_folder};
 use crate::verdict::{Evidence, Scope, decide};
 
 const EXIT_CODE: &str = "exit code";
+const NO_SOURCE: &str = "No file taken as the fix is source code: if one is a test's input or its expected \
+    output, name it with `--tests`.";
 
 /// Runs the tests on the base, with the change's tests laid over it, and on the head.
 ///
@@ -28,12 +31,21 @@ pub fn compare(
     settings: &Settings,
     progress: &mut dyn FnMut(Progress<'_>),
 ) -> Result<Comparison, Problem> {
+    compare_job(settings, false, progress)
+}
+
+/// `is_filled` says that the gate wrote the plan into the command.
+pub(crate) fn compare_job(
+    settings: &Settings,
+    is_filled: bool,
+    progress: &mut dyn FnMut(Progress<'_>),
+) -> Result<Comparison, Problem> {
     Source::check(settings)?;
     let scratch = Scratch::new()?;
     let repository = Repository::open(&settings.folder, &scratch.join("store"))?;
     let sorter = Sorter::new(settings, &repository.prefix)?;
     let span = repository.span(&settings.base, settings.head.as_deref())?;
-    let Change { files, overlay, overlaid } = Change::sort(&repository, &span, &sorter)?;
+    let Change { files, overlay, fix, overlaid } = Change::sort(&repository, &span, &sorter)?;
     progress(Progress::Sorted(&files));
     let comparison = |command, runner: &str, outcome| Comparison {
         base: span.base.0.clone(),
@@ -89,7 +101,13 @@ pub fn compare(
     let reports = |runs: Vec<Ran>| -> Vec<Report> {
         runs.into_iter().map(|ran| report(ran, by_exit_code)).collect()
     };
-    let (base, head) = (reports(base), reports(head));
+    let (mut base, head) = (reports(base), reports(head));
+    fix.weaken(&mut base, &overlay);
+    let plan = settings.plan.as_deref().map(|path| {
+        let folder = &head_root.join(&repository.prefix);
+        let command = PlanCommand { words: &command, is_filled, root: &head_root, folder };
+        PlanTies::find(path, command, &base, &head)
+    });
 
     // In the base's place, and with its build folders: the product's code is the same.
     let mut run_once = |name, commit: &Oid| {
@@ -112,13 +130,19 @@ pub fn compare(
         head: &head,
         original: original.as_ref(),
         scope,
+        plan: plan.as_ref(),
+        test_folder: Some(repository.prefix.as_str()).filter(|folder| is_test_folder(folder)),
         reproductions: &settings.reproductions,
         accept: settings.accept,
     };
     let mut outcome = decide(&evidence);
     if evidence.needs_another_run(&outcome) {
-        let base = [base.clone(), run_once("base-again", &overlaid)?].concat();
-        outcome = decide(&Evidence { base: &base, ..evidence });
+        let mut again = run_once("base-again", &overlaid)?;
+        fix.weaken(&mut again, &overlay);
+        outcome = decide(&Evidence { base: &[base.clone(), again].concat(), ..evidence });
+    }
+    if outcome.verdict == Verdict::Proven && !fix.has_source() {
+        outcome.reason = format!("{} {NO_SOURCE}", outcome.reason);
     }
     let runner = match source {
         Source::Runner(runner) => runner.name(),
@@ -157,6 +181,8 @@ pub fn judge(base_report: &Path, head_report: &Path, accept: Accept) -> Result<O
         head: &head,
         original: None,
         scope,
+        plan: None,
+        test_folder: None,
         reproductions: &[],
         accept,
     }))

@@ -5,6 +5,7 @@ use std::sync::atomic::Ordering;
 
 use soundstage_core::problem::{Problem, suggest};
 
+use crate::compare::compare_job;
 use crate::out_folder::OutFolder;
 use crate::outcome::{Comparison, Outcome, Progress, Verdict};
 use crate::plans::{Plan, Plans, System};
@@ -102,7 +103,9 @@ pub fn decide(
                 return Err(Problem::new("interrupted"));
             }
             job.evidence = out.folder_for(&name)?;
-            let comparison = crate::compare(&job, &mut |step| progress(job.plan.as_deref(), step))?;
+            let is_filled = job.command != settings.command;
+            let comparison =
+                compare_job(&job, is_filled, &mut |step| progress(job.plan.as_deref(), step))?;
             parts.push(Part::Compared { plan: job.plan, comparison, evidence: job.evidence });
         }
     }
@@ -159,7 +162,7 @@ fn command_for(
     soundstage: &Path,
 ) -> Result<Vec<String>, Problem> {
     if given.is_empty() {
-        // A detected command would run every test, and any of them would count as the plan's own.
+        // A detected command would run every test, and perhaps not the plan.
         return if path.ends_with(".yaml") || path.ends_with(".yml") {
             Ok(vec![soundstage.to_string_lossy().into_owned(), "run".into(), path.into()])
         } else {

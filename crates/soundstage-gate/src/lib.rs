@@ -5,11 +5,13 @@
 mod change;
 mod compare;
 mod decision;
+mod fix;
 mod formats;
 mod git;
 mod out_folder;
 mod outcome;
 mod overlay;
+mod plan_ties;
 mod plans;
 mod render;
 mod results;

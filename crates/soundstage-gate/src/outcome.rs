@@ -108,6 +108,8 @@ pub struct ChangedFile {
     pub path: String,
     /// What the base got of it.
     pub taken: Taken,
+    /// Whether the head has anything in it that the base did not get.
+    pub holds_fix: bool,
 }
 
 /// What the base gets of a changed file.

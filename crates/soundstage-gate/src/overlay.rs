@@ -5,7 +5,7 @@ use std::sync::LazyLock;
 
 use regex::Regex;
 
-use crate::sorting::file_name;
+use crate::sorting::{file_name, is_source};
 
 /// How Python, Go, Rust, Java and JavaScript declare a test. One group holds its name.
 static DECLARATION: LazyLock<Regex> = LazyLock::new(|| {
@@ -60,6 +60,16 @@ impl Overlay {
             .any(|path| self.files.contains_key(path))
     }
 
+    /// Whether it brings anything but tests of their own, and so could change how an old test ends.
+    pub(crate) fn reaches_old_tests(&self) -> bool {
+        self.files.iter().any(|(path, file)| {
+            let has_tests = !declared(&file.after).is_empty() || !declared(&file.before).is_empty();
+            let is_test_file = is_source(path) && has_tests;
+            !is_test_file
+                || (file.edit == Edit::Edited && shared(&file.before) != shared(&file.after))
+        })
+    }
+
     /// The files that name the test.
     pub(crate) fn naming<'a>(&'a self, id: &'a str) -> impl Iterator<Item = &'a LaidFile> {
         self.files.values().filter(move |file| mentions(&file.after, short_name(id)))
@@ -90,9 +100,41 @@ impl LaidFile {
     }
 }
 
-fn declared(text: &str) -> BTreeSet<&str> {
+/// The names of the tests that `text` declares.
+pub(crate) fn declared(text: &str) -> BTreeSet<&str> {
     let names = DECLARATION.captures_iter(text);
     names.filter_map(|found| Some(found.iter().skip(1).flatten().next()?.as_str())).collect()
+}
+
+/// The lines that all tests of a file may depend on: those in no test, imports and comments aside.
+fn shared(text: &str) -> Vec<&str> {
+    const ASIDE: &[&str] = &["import ", "from ", "use ", "# ", "//"];
+    let in_tests = declared(text).into_iter().flat_map(|name| blocks(text, name));
+    let in_tests: BTreeSet<*const u8> = in_tests.map(str::as_ptr).collect();
+    let lines = text.lines().filter(|line| !in_tests.contains(&line.as_ptr())).map(str::trim);
+    // What closes a test's body is no part of its block.
+    let says_something = |line: &&str| line.contains(char::is_alphanumeric);
+    lines
+        .filter(says_something)
+        .filter(|line| !ASIDE.iter().any(|it| line.starts_with(it)))
+        .collect()
+}
+
+/// Whether `text` says that a file or a command is not there.
+pub(crate) fn complains_of_absence(text: &str) -> bool {
+    const COMPLAINTS: &[&str] = &[
+        "no such file",
+        "enoent",
+        "notfound",
+        "not found",
+        "cannot find",
+        "not exist",
+        "cannot open",
+        "can't open",
+        "no module named",
+    ];
+    let lower = text.to_lowercase();
+    COMPLAINTS.iter().any(|words| lower.contains(words))
 }
 
 /// The part of an id that the source is likely to spell out: no suite, and no parameters.

@@ -14,6 +14,14 @@ const FOLDERS: &str = "test tests __tests__ __test__ testdata test-data test_dat
     __image_snapshots__ e2e e2e-tests cypress integration-tests integration_tests unit-tests unit_tests \
     unittests test-plans testsuite test-utils testutil testutils";
 
+/// A folder of such a name holds what a test compares with.
+const EXPECTATIONS: &str = "golden goldens golden-files golden_files goldenfiles expected expected-output \
+    expected_output expected-outputs expected_outputs expected-results expected_results baselines";
+
+const SOURCE_EXTENSIONS: &str = "py pyi pyx rs go js jsx mjs cjs ts tsx mts cts vue svelte astro java kt kts \
+    scala groovy clj cljs c h cc cpp cxx hh hpp m mm cs fs vb swift rb php pl pm lua r jl dart ex exs erl \
+    hs ml elm zig nim cr d f90 s asm cu sol sh bash zsh ksh fish ps1 psm1 bat cmd awk tcl el vim lisp scm sql";
+
 static FILE_NAME: LazyLock<Regex> = LazyLock::new(|| {
     Regex::new(
         r"(?x-u)
@@ -122,16 +130,42 @@ fn looks_like_a_test(path: &str) -> bool {
             && [".rs", ".go", ".py", ".ts", ".js"].iter().any(|end| name.ends_with(end));
         let is_known = FOLDERS.split(' ').any(|known| known.eq_ignore_ascii_case(folder));
         let is_suite = [".Tests", ".Test", "-snapshots"].iter().any(|end| folder.ends_with(end));
-        if (is_known && !is_module) || is_source_set || is_spec || is_suite {
+        let is_expected = EXPECTATIONS.split(' ').any(|word| folder.eq_ignore_ascii_case(word))
+            && !(is_source(name) && path.split('/').any(|part| part == "src"));
+        if (is_known && !is_module) || is_expected || is_source_set || is_spec || is_suite {
             return true;
         }
         parent = folder;
     }
-    FILE_NAME.is_match(name)
+    FILE_NAME.is_match(name) || is_expected_output(name)
 }
 
-fn is_script(name: &str) -> bool {
-    [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx"].iter().any(|end| name.ends_with(end))
+/// Whether `folder`, which ends in `/`, holds only tests and fixtures.
+pub(crate) fn is_test_folder(folder: &str) -> bool {
+    looks_like_a_test(folder)
+}
+
+fn is_expected_output(name: &str) -> bool {
+    let lower = name.to_lowercase();
+    let is_marked = lower.starts_with("expected")
+        || lower.split(['.', '-', '_']).any(|word| matches!(word, "expected" | "golden"))
+        || lower.contains(".approved.")
+        || lower.contains(".verified.");
+    // `expected.hpp` is a library, and `out.expected.js` is what a compiler should write.
+    is_marked && (!is_source(name) || lower.contains(".expected.") || lower.contains(".golden."))
+}
+
+/// Whether it is JavaScript or TypeScript.
+pub(crate) fn is_script(name: &str) -> bool {
+    [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"]
+        .iter()
+        .any(|end| name.ends_with(end))
+}
+
+pub(crate) fn is_source(path: &str) -> bool {
+    file_name(path).rsplit_once('.').is_some_and(|(_, extension)| {
+        SOURCE_EXTENSIONS.split(' ').any(|known| known.eq_ignore_ascii_case(extension))
+    })
 }
 
 #[cfg(test)]
@@ -144,7 +178,8 @@ mod tests {
             a/testdata/in.txt src/a.test.ts src/a.spec.jsx src/__tests__/a.js src/__snapshots__/a.js.snap \
             test/fixtures/p/package.json crates/a/tests/it/main.rs src/parse/tests.rs src/snapshots/a.snap \
             src/test/java/A.java src/androidTest/A.kt lib/ATest.java App.Tests/A.cs spec/a_spec.rb \
-            spec/support/a.rb src/main/menu.test.ts plans/repro-issue-7.yaml t/basic.t fixtures/a.json";
+            spec/support/a.rb src/main/menu.test.ts plans/repro-issue-7.yaml t/basic.t fixtures/a.json \
+            goldens/a.js expected/a.txt expectedOutput.json a.expected.js a.approved.txt";
         for path in paths.split(' ') {
             assert!(looks_like_a_test(path), "{path}");
         }
@@ -154,7 +189,8 @@ mod tests {
     fn leaves_the_product_alone() {
         let paths = "src/latest.py contest.go src/attest.rs src/Latest.java src/lib.rs Cargo.toml \
             src/main/java/org/test/Runner.java src/main/java/AbTest.java spec/openapi.yaml package.json \
-            src/snapshots/store.rs src/fixtures/league.ts src/testing.py src/test.rs src/AUDIT.java";
+            src/snapshots/store.rs src/fixtures/league.ts src/testing.py src/test.rs src/AUDIT.java \
+            include/expected.hpp src/golden/ratio.rs unexpected.json golden-path/app.py";
         for path in paths.split(' ') {
             assert!(!looks_like_a_test(path), "{path}");
         }

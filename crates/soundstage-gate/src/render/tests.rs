@@ -28,7 +28,13 @@ fn proven(reason: &str, file: &str, tests: Vec<Finding>) -> Decision {
         head: None,
         command: vec!["pytest".into(), "-q".into()],
         runner: "pytest".into(),
-        files: files.map(|(path, taken)| ChangedFile { path: path.into(), taken }).into(),
+        files: files
+            .map(|(path, taken)| ChangedFile {
+                path: path.into(),
+                taken,
+                holds_fix: taken != Taken::Whole,
+            })
+            .into(),
         outcome: Outcome { verdict: Verdict::Proven, reason: reason.into(), tests },
     };
     let parts = vec![Part::Compared { plan: None, comparison, evidence: "logs".into() }];
@@ -49,7 +55,8 @@ Command           pytest -q
 Results from      pytest
 Taken as tests    tests/cart.py
                   lib.rs (its inline tests only)
-Taken as the fix  cart.py
+Taken as the fix  lib.rs (all but its inline tests)
+                  cart.py
 Logs              logs
 
 BASE     HEAD     COUNTS AS    TEST

@@ -119,10 +119,16 @@ pub(super) fn name(text: &str) -> String {
 pub(super) fn facts(comparison: &Comparison) -> Vec<(&'static str, Vec<String>)> {
     let short = |commit: &str| commit.chars().take(12).collect::<String>();
     let files = |as_tests: bool| {
-        let chosen = comparison.files.iter().filter(|file| (file.taken != Taken::No) == as_tests);
+        let chosen = comparison
+            .files
+            .iter()
+            .filter(|file| if as_tests { file.taken != Taken::No } else { file.holds_fix });
         let mut lines: Vec<String> = (chosen.clone().take(MOST_LISTED))
             .map(|file| match file.taken {
-                Taken::Spliced => format!("{} (its inline tests only)", name(&file.path)),
+                Taken::Spliced if as_tests => {
+                    format!("{} (its inline tests only)", name(&file.path))
+                }
+                Taken::Spliced => format!("{} (all but its inline tests)", name(&file.path)),
                 Taken::Whole | Taken::No => name(&file.path),
             })
             .collect();

@@ -36,6 +36,10 @@ impl Runner for Go {
     fn prepare(&self, run: &Run<'_>, command: &[String]) -> io::Result<Invocation> {
         let mut flags = vec!["-json", "-failfast=false"];
         let mut env = Vec::new();
+        // An interrupted go leaves its work folder behind.
+        if !run.env.contains_key(OsStr::new("GOTMPDIR")) {
+            env.push(("GOTMPDIR".to_owned(), run.scratch.into()));
+        }
         let (own, for_tests) = command
             .split_at(command.iter().position(|word| word == "-args").unwrap_or(command.len()));
         let launch = Launch::of(own, run.folder);

@@ -98,7 +98,8 @@ mod tests {
             fs::create_dir_all(home.path().join(folder)).unwrap();
         }
         let (original, root) = (home.path().join("user"), home.path().join("side"));
-        let changed = [ChangedFile { path: "new/fix.py".to_owned(), taken: Taken::No }];
+        let changed =
+            [ChangedFile { path: "new/fix.py".to_owned(), taken: Taken::No, holds_fix: true }];
         let twins = Twins { original: &original, root: &root, changed: &changed };
         let (user, side) = (original.display(), root.display());
         let inherited = [

@@ -18,6 +18,7 @@ use super::source::Source;
 use crate::formats::{self, Origin};
 use crate::git::Repository;
 use crate::outcome::{ChangedFile, Progress};
+use crate::overlay::complains_of_absence;
 use crate::results::{Red, RedKind, Report, Status, Trouble};
 use crate::runners::{Ended, Invocation, PYTHON, Run};
 use crate::scratch::{cannot_write, remove};
@@ -210,6 +211,9 @@ impl Session<'_> {
                 }
             }
         };
+        if name == "TAP" {
+            add_complaints(&mut report, &ended);
+        }
         let is_red = report.tests.iter().any(|test| matches!(test.status, Status::Red(_)));
         let is_explained = !report.troubles.is_empty() || (is_red && ended.code.is_some());
         if ended.code != Some(0) && !is_explained && !report.tests.is_empty() {
@@ -286,6 +290,25 @@ impl Session<'_> {
                 Err(trouble(RedKind::Timeout, message, &ended))
             }
             End::Stopped => Err(Problem::new("the gate was interrupted").into()),
+        }
+    }
+}
+
+/// A shell says on stderr that a command is missing, and its TAP says only `not ok`. Nothing tells which
+/// test such a line belongs to, so each red gets it.
+fn add_complaints(report: &mut Report, ended: &Ended) {
+    const MOST_COMPLAINTS: usize = 200;
+    let logs =
+        [&ended.stderr, &ended.stdout].map(|log| formats::read_text(log).unwrap_or_default());
+    // With `2>&1` they are among the test points, whose own names and notes are no complaints.
+    let is_tap =
+        |line: &&str| ["ok", "not ok", "#", " "].iter().any(|start| line.starts_with(start));
+    let lines = logs[0].lines().chain(logs[1].lines().filter(|line| !is_tap(line)));
+    let complaints: BTreeSet<&str> = lines.filter(|line| complains_of_absence(line)).collect();
+    for test in &mut report.tests {
+        if let Status::Red(red) = &mut test.status {
+            red.detail
+                .extend(complaints.iter().take(MOST_COMPLAINTS).flat_map(|line| ["\n", line]));
         }
     }
 }

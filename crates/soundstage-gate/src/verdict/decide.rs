@@ -1,6 +1,6 @@
 //! The verdict on all findings together.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeSet, HashMap};
 
 use super::evidence::{Evidence, Scope};
 use super::reason::{NONE_RED, WHOLE_RUN, Why};
@@ -11,14 +11,21 @@ use crate::results::{RedKind, Report, Status};
 pub(crate) fn decide(evidence: &Evidence<'_>) -> Outcome {
     let troubles = troubles(evidence);
     let mut findings = Vec::new();
-    for mut row in rows(evidence.base, evidence.head, evidence.original) {
+    let rows = rows(evidence.base, evidence.head, evidence.original);
+    let whole = whole_tables(&rows);
+    for mut row in rows {
         if row.base.seen == Seen::Missing && row.head.seen != Seen::Missing {
             // The test did not get to run on the base, and is red for what kept it from running.
             if let Some(Tally { seen, red, .. }) = obstacle(&row, &troubles, evidence) {
                 row.base = Tally { seen: *seen, red: *red, results: Vec::new() };
             }
         }
-        findings.push(finding(&row, evidence.weigh_test(&row)));
+        // A row's id is made of its values or its place, so it changes when the table is edited.
+        let is_rewritten = row.head.seen == Seen::Missing
+            && row.base.red.is_none()
+            && table(&row).is_some_and(|table| whole.contains(&table));
+        let why = if is_rewritten { Why::Quiet } else { evidence.weigh_test(&row) };
+        findings.push(finding(&row, why));
     }
     findings.extend(troubles.iter().map(|row| finding(row, evidence.weigh_trouble(row))));
     findings.extend(undeclared(evidence, &findings));
@@ -26,10 +33,37 @@ pub(crate) fn decide(evidence: &Evidence<'_>) -> Outcome {
     Outcome { verdict, reason, tests: findings.into_iter().map(|(_, test)| test).collect() }
 }
 
+/// The id and the file of a parametrised test.
+type Table<'a> = (&'a str, Option<&'a str>);
+
+/// The test that this is a row of, as in `test_add[1-2]`. Brackets after a space are a part of a title.
+fn table<'a>(row: &Row<'a>) -> Option<Table<'a>> {
+    let (name, _) = row.id.strip_suffix(']')?.split_once('[')?;
+    (!name.is_empty() && !name.ends_with(' ')).then_some((name, row.file))
+}
+
+/// The parametrised tests that run no fewer rows on the head than they did.
+fn whole_tables<'a>(rows: &[Row<'a>]) -> BTreeSet<Table<'a>> {
+    let mut counts: HashMap<Table<'a>, [usize; 3]> = HashMap::new();
+    for row in rows {
+        if let Some(table) = table(row) {
+            let [original, base, head] = counts.entry(table).or_default();
+            *original += row.original.ran();
+            *base += row.base.ran();
+            *head += row.head.ran();
+        }
+    }
+    counts.retain(|_, [original, base, head]| *head >= (*original).max(*base).max(1));
+    counts.into_keys().collect()
+}
+
 fn conclude(evidence: &Evidence<'_>, findings: &[(Why, Finding)]) -> (Verdict, String) {
     let best = findings.iter().min_by_key(|(why, _)| why);
     let (why, told) = best.map_or((&Why::Quiet, NONE_RED.to_owned()), |(why, test)| {
-        (why, why.tell(test, findings.iter().filter(|(other, _)| other == why).count() - 1))
+        (
+            why,
+            why.tell(evidence, test, findings.iter().filter(|(other, _)| other == why).count() - 1),
+        )
     });
     if matches!(why.role(), Role::StillRed | Role::Broken) {
         return (Verdict::NotFixed, told);
@@ -40,7 +74,9 @@ fn conclude(evidence: &Evidence<'_>, findings: &[(Why, Finding)]) -> (Verdict, S
     }
     match why {
         Why::Proves => (Verdict::Proven, told),
-        Why::RedRemoved | Why::Accepted => (Verdict::Inconclusive, told),
+        Why::NotThePlans | Why::RedByChance | Why::RedRemoved | Why::Accepted => {
+            (Verdict::Inconclusive, told)
+        }
         _ if why.role() == Role::Doubtful => (Verdict::Inconclusive, told),
         _ if evidence.overlay().is_some_and(|overlay| overlay.files.is_empty()) => {
             let hint = "No file of the change was taken as a test; `--tests` names those that are.";
@@ -53,7 +89,7 @@ fn conclude(evidence: &Evidence<'_>, findings: &[(Why, Finding)]) -> (Verdict, S
 /// What is amiss with the runs as a whole.
 fn doubt(evidence: &Evidence<'_>, findings: &[(Why, Finding)]) -> Option<String> {
     if matches!(evidence.scope, Scope::ExitCode(_)) && !evidence.accept.exit_code {
-        return findings.first().map(|(_, test)| Why::OnlyExitCode.tell(test, 0));
+        return findings.first().map(|(_, test)| Why::OnlyExitCode.tell(evidence, test, 0));
     }
     let is_idle = |run: &Report| run.tests.iter().all(|test| test.status == Status::Skip);
     if evidence.base.iter().any(|run| is_idle(run) && run.troubles.is_empty()) {

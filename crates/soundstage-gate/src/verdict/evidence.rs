@@ -2,7 +2,8 @@
 
 use super::tally::Row;
 use crate::outcome::{Outcome, Role, Seen, Verdict};
-use crate::overlay::{Edit, Overlay, mentions};
+use crate::overlay::{Edit, Overlay, complains_of_absence, mentions};
+use crate::plan_ties::PlanTies;
 use crate::results::{Red, RedKind, Report};
 use crate::settings::Accept;
 use crate::sorting::file_name;
@@ -15,6 +16,9 @@ pub(crate) struct Evidence<'a> {
     /// A run of the base as it was.
     pub(crate) original: Option<&'a Report>,
     pub(crate) scope: Scope<'a>,
+    pub(crate) plan: Option<&'a PlanTies>,
+    /// Where the command ran, if that is a folder of tests.
+    pub(crate) test_folder: Option<&'a str>,
     pub(crate) reproductions: &'a [String],
     pub(crate) accept: Accept,
 }
@@ -24,7 +28,7 @@ pub(crate) struct Evidence<'a> {
 pub(crate) enum Scope<'a> {
     /// Those in the overlay.
     Change(&'a Overlay),
-    /// All: they are a repro plan's.
+    /// All: the command is a repro plan's. Only those that [`Evidence::plan`] claims can prove it.
     Plan(&'a Overlay),
     /// The only one, which stands for the command's exit code.
     ExitCode(&'a Overlay),
@@ -146,18 +150,8 @@ impl Evidence<'_> {
 
     /// The file whose absence from the base this red complains of, if the gate's sorting caused that.
     pub(super) fn absent_file(&self, red: &Red) -> Option<&str> {
-        const COMPLAINTS: &[&str] = &[
-            "no such file",
-            "enoent",
-            "notfound",
-            "not found",
-            "cannot find",
-            "not exist",
-            "cannot open",
-        ];
         let text = format!("{}\n{}", red.message, red.detail);
-        let lower = text.to_lowercase();
-        if !red.kind.is_true_red() || !COMPLAINTS.iter().any(|words| lower.contains(words)) {
+        if !red.kind.is_true_red() || !complains_of_absence(&text) {
             return None;
         }
         let mut absent = self.overlay()?.absent.iter();

@@ -2,12 +2,14 @@
 
 use soundstage_core::text::shorten;
 
+use super::evidence::{Evidence, Scope};
 use crate::outcome::{Finding, Role};
 use crate::results::{Red, RedKind};
 
 /// The most characters of a runner's message that a reason quotes.
 const QUOTED: usize = 160;
 const SETUP: &str = "Each side is a clean checkout, so `--setup` has to install or generate what git does not hold.";
+const RERUN: &str = "Check the run that was to write that report.";
 
 /// What a finding means. Of those with one role, an earlier variant makes the better reason.
 #[derive(Debug, Clone, PartialEq, Eq, PartialOrd, Ord)]
@@ -28,6 +30,8 @@ pub(super) enum Why {
     UnknownPast,
     NoFix,
     Proves,
+    NotThePlans,
+    RedByChance,
     RedRemoved,
     Accepted,
     NotOwn,
@@ -51,11 +55,12 @@ impl Why {
     }
 
     /// A sentence or two about `test`, and `others` more like it.
-    pub(super) fn tell(&self, test: &Finding, others: usize) -> String {
+    pub(super) fn tell(&self, evidence: &Evidence<'_>, test: &Finding, others: usize) -> String {
         let more = if others == 0 { String::new() } else { format!(" (and {others} more)") };
         let it = format!("`{}`{more}", test.id);
         let (base, head) = (test.base_red.as_ref(), test.head_red.as_ref());
         let place = if test.file.is_none() && test.id == WHOLE_RUN { "The run" } else { &it };
+        let mend = |red| mend(evidence, red);
         match self {
             Self::StillRed => format!("{it} is red on the head{}", quote(head)),
             Self::Broken if test.id == WHOLE_RUN => {
@@ -67,8 +72,14 @@ impl Why {
             }
             Self::BaseTrouble | Self::HeadTrouble => {
                 let sides = if base.is_some() { "both sides, on the head" } else { "the head" };
+                let astray = evidence.test_folder.map(|folder| format!(
+                    "The command ran in {folder}, where the project's code may be out of reach. \
+                     Run the gate from the project's own folder."
+                ));
                 let mend = match head.map(|red| red.kind) {
                     Some(RedKind::Timeout) => mend(head),
+                    _ if matches!(evidence.scope, Scope::Reports) => RERUN,
+                    Some(RedKind::Import) => astray.as_deref().unwrap_or(SETUP),
                     _ => SETUP,
                 };
                 format!("{place} failed on {sides} with {}{} {mend}", sort(head), quote(head))
@@ -100,6 +111,14 @@ impl Why {
             Self::NewlySkipped => format!(
                 "{it} ran on the base, and is skipped on the head. If that is meant, pass `--accept removed-tests`."
             ),
+            Self::NotThePlans => format!(
+                "{it} goes from red to green, but nothing shows that it is a test of this plan. Have the command \
+                 run the plan alone, by passing `{{plan}}` or by reading `$PLAN`."
+            ),
+            Self::RedByChance => format!(
+                "{it} is red on the base with the change's tests, but passed on the base as it was, and the change \
+                 edits neither it nor anything that it reads. It is flaky, or another test disturbs it."
+            ),
             Self::RedRemoved => format!("{it} is red on the base, but does not run on the head."),
             Self::Ambiguous => format!(
                 "Several tests share the id {it}, and their results cannot be matched. Give each its own name."
@@ -126,7 +145,10 @@ impl Why {
                  it alone; if it is the reproduction, name it with `--repro`."
             ),
             Self::Skipped => format!("No test of the change is red on the base, and {it} is skipped."),
-            Self::OldFailure | Self::OldFlaky => format!(
+            Self::OldFlaky => format!(
+                "No test of the change is red on the base. {it} is flaky, with no edit by the change, and does not count."
+            ),
+            Self::OldFailure => format!(
                 "No test of the change is red on the base. {it} fails with or without the change, and does not count."
             ),
             Self::Removed | Self::Quiet => NONE_RED.to_owned(),
@@ -160,7 +182,7 @@ fn sort(red: Option<&Red>) -> &'static str {
     }
 }
 
-fn mend(red: Option<&Red>) -> &'static str {
+fn mend(evidence: &Evidence<'_>, red: Option<&Red>) -> &'static str {
     match red.map(|red| red.kind) {
         Some(RedKind::Build) => {
             "Write a test that builds on the base, or pass `--accept build-error` if that error is the bug."
@@ -171,6 +193,11 @@ fn mend(red: Option<&Red>) -> &'static str {
         Some(RedKind::Symbol) => {
             "Test through what the base already has, or pass `--accept missing-symbol` if its lack is the bug."
         }
+        Some(RedKind::TestError) => {
+            "The test stopped before any check failed. If it tripped over a wrong value from the product, such as \
+             a null, a missing key or an `Err` that it unwraps, assert on that value before using it."
+        }
+        _ if matches!(evidence.scope, Scope::Reports) => RERUN,
         Some(RedKind::Timeout) => {
             "Raise `--timeout`, or have the test fail by an assertion when time is up."
         }

@@ -128,6 +128,15 @@ impl Evidence<'_> {
             _ => match self.absent_file(red) {
                 Some(path) => Why::AbsentFile(path.to_owned()),
                 None if self.overlay().is_some_and(|it| !it.leaves_a_fix) => Why::NoFix,
+                None if self.plan.is_some_and(|plan| !plan.claims(row.id, row.file)) => {
+                    Why::NotThePlans
+                }
+                None if owner == Owner::Neighbour
+                    && row.original.seen == Seen::Pass
+                    && !self.overlay().is_some_and(Overlay::reaches_old_tests) =>
+                {
+                    Why::RedByChance
+                }
                 None => Why::Proves,
             },
         }

@@ -66,6 +66,8 @@ fn outcome(original: &str, base: &str, head: &str, accept: Accept) -> Outcome {
         head: &runs(head),
         original: runs(original).first(),
         scope: Scope::Change(&overlay),
+        plan: None,
+        test_folder: None,
         reproductions: &[],
         accept,
     })
@@ -157,6 +159,8 @@ fn two_reports_alone_make_any_red_on_the_head_not_fixed() {
             head,
             original: None,
             scope,
+            plan: None,
+            test_folder: None,
             reproductions: &[],
             accept: NO_FLAGS,
         })
@@ -239,4 +243,10 @@ fn proven_always_keeps_its_promise() {
         }
     }
     assert!((200..3000).contains(&proven), "{proven} of the cases are proven");
+}
+
+#[test]
+fn a_test_that_is_flaky_on_the_base_is_called_so() {
+    let reason = outcome("old.b=P", "old.b=A|old.b=P", "old.b=P|old.b=P", NO_FLAGS).reason;
+    assert!(reason.contains("is flaky"), "{reason}");
 }

@@ -163,3 +163,18 @@ fn sees_that_nothing_ran() {
     let command = ["go", "test", "-vet=off", "-run=Nothing", "./..."];
     says(&change(&[("calc", NEW)]).gate(&command, Verdict::Inconclusive), "No test ran");
 }
+
+#[cfg(unix)]
+#[test]
+fn go_builds_in_a_folder_that_the_gate_removes() {
+    let repo = change(&[("a", NEW)]);
+    let settings = soundstage_gate::Settings {
+        runner: Some("go".into()),
+        ..repo.settings(&["sh", "-c", "echo $GOTMPDIR; ls -d $GOTMPDIR >&2"])
+    };
+    gate(&settings, Verdict::Inconclusive);
+    let log = |name| std::fs::read_to_string(settings.evidence.join("base/run-1").join(name));
+    let folder = log("stdout.log").unwrap();
+    assert_eq!(log("stderr.log").unwrap(), folder);
+    assert!(!std::path::Path::new(folder.trim()).exists());
+}

@@ -2,6 +2,7 @@
 
 mod checkouts;
 mod commands;
+mod false_proofs;
 mod go;
 #[cfg(unix)]
 mod javascript;
@@ -10,6 +11,7 @@ mod junit;
 mod maven;
 mod plans;
 mod python;
+mod reasons;
 mod rust;
 mod support;
 mod verdicts;

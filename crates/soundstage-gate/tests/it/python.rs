@@ -347,3 +347,26 @@ fn an_installed_copy_of_the_head_is_noticed() {
     let (repo, python) = installed("src/calc", &[]);
     says(&repo.gate(&[&python, "-m", "pytest"], Inconclusive), "not this side's code");
 }
+
+#[test]
+fn a_script_that_calls_unittest_main_is_read_per_test() {
+    let script = "import unittest, calc\nclass C(unittest.TestCase):\n    def test_two(self):\n        \
+        self.assertEqual(calc.add(1, 2), 3)\nunittest.main()\n";
+    let comparison = fixed_with(script).gate(&[PYTHON, "-B", "test_new.py"], Proven);
+    assert_eq!(finding(&comparison, "test_two").file.as_deref(), Some("test_new.py"));
+}
+
+#[test]
+fn a_corrected_row_is_no_removed_test_but_a_dropped_one_is() {
+    let table = |rows: &str| {
+        format!(
+            "import calc, pytest\n@pytest.mark.parametrize('b, r', [{rows}])\n\
+             def test_row(b, r):\n    assert calc.add(1, b) == r\n"
+        )
+    };
+    let repo = Repo::new(&[("calc.py", BUG), ("test_rows.py", &table("(0, 1), (2, -1)"))]);
+    repo.write(&[("calc.py", FIX), ("test_rows.py", &table("(0, 1), (2, 3)"))])
+        .gate(PYTEST, Proven);
+    repo.write(&[("test_rows.py", &table("(2, 3)"))]);
+    says(&repo.gate(PYTEST, Inconclusive), "gone");
+}

@@ -46,6 +46,15 @@ pub(super) fn runs(command: &[String], names: &[&str]) -> bool {
     })
 }
 
+/// The Python file that `command` runs as a program.
+pub(super) fn script(command: &[String]) -> Option<&String> {
+    let at = command.iter().position(|word| word.ends_with(".py"))?;
+    let (before, script) = (&command[..at], &command[at]);
+    let is_run =
+        before.first().is_none_or(|first| is_python(first) || LAUNCHERS.contains(&stem(first)));
+    (is_run && !before.iter().any(|word| word.starts_with("-m"))).then_some(script)
+}
+
 const PYTHON: &str = if cfg!(windows) { "python" } else { "python3" };
 
 /// `python -m ..`, through the tool that keeps the project's environment.

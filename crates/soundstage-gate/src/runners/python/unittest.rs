@@ -1,7 +1,7 @@
 //! Python's own unittest, however it is started.
 
-use std::io;
 use std::path::Path;
+use std::{fs, io};
 
 use super::{command, probe};
 use crate::results::Report;
@@ -30,8 +30,13 @@ impl Runner for Unittest {
         })
     }
 
-    fn recognises(&self, command: &[String], _: &Path) -> bool {
+    fn recognises(&self, command: &[String], folder: &Path) -> bool {
+        // The probe hears only unittest's own runner; another may well print TAP.
+        let calls_main =
+            |text: String| text.contains("unittest.main(") && !text.contains("testRunner");
         command::runs(command, &["unittest"])
+            || command::script(command)
+                .is_some_and(|script| fs::read_to_string(folder.join(script)).is_ok_and(calls_main))
     }
 
     fn prepare(&self, run: &Run<'_>, command: &[String]) -> io::Result<Invocation> {
