@@ -1,17 +1,16 @@
 //! Runs one job on nektos/act, in host mode.
-//!
-//! act gets a workflow that holds this job alone, since it would give all jobs one token and play a job's `needs` again.
 
 use std::collections::BTreeMap;
 use std::ffi::OsString;
 use std::fs;
 
-use serde_json::{Value, json};
+use serde_json::json;
 use soundstage_core::variables::as_text;
 use soundstage_process::{Command, excerpt, which};
 use soundstage_world::{Conclusion, JobOrder, Steps};
 
 use super::act_events::Events;
+use super::act_workflow::{BASH_PRELUDE, declared_outputs, workflow};
 use super::job::{Place, Played, Taken, Trouble, github_variables};
 use super::library;
 use super::log::Log;
@@ -22,12 +21,6 @@ const NO_ACT: &str = "needs act, which is not on PATH. Install it with `brew ins
 /// What to do about a job that cannot run here.
 pub(super) const REPLACE_IT: &str =
     "replace the workflow by a command, under the repository's `workflows`";
-
-/// bash reads this first. act gives steps a terminal, which GitHub does not, and it can lose a failing step's last lines.
-const BASH_PRELUDE: &str = "if [ -t 1 ] && [ -n \"${SOUNDSTAGE_STEP_LOG-}\" ]; then exec </dev/null >>\"$SOUNDSTAGE_STEP_LOG\" 2>&1; fi\n";
-
-/// The id of the step that we add, to learn the job's outputs.
-pub(super) const OUTPUTS_STEP: &str = "soundstage-outputs";
 
 pub(super) async fn play(
     job: &Taken,
@@ -42,18 +35,23 @@ pub(super) async fn play(
     place.set("ACT_DISABLE_VERSION_CHECK", "1");
     place.set("BASH_ENV", place.write("prelude.bash", BASH_PRELUDE)?);
     place.set("PAGER", "cat");
+    place.set("RUNNER_ENVIRONMENT", "self-hosted");
+    place.set("RUNNER_NAME", "soundstage");
 
     let mut events = Events::new(place.write("events.jsonl", "")?, steps, &place.folder, log)?;
     let command = command(act.into(), order, steps, actions, &place)?;
     job.report(log);
     let look = || {
         let now = job.state.world.lock().now();
-        events.read(log, now).map(|has_news| has_news.then(|| job.report(log))).map(drop)
+        if events.read(log, now)? {
+            job.report(log);
+        }
+        Ok(!events.is_doomed)
     };
     if let Some(played) = job.watch(order, &command, look).await?.cut_short(log) {
         return Ok(played);
     }
-    let Some(has_passed) = events.has_passed else {
+    let Some(has_passed) = events.is_doomed.then_some(false).or(events.has_passed) else {
         let said = excerpt(&command.stderr);
         let said: Vec<&str> =
             said.lines().filter(|line| !line.contains("docker connection")).collect();
@@ -82,10 +80,6 @@ fn refuse_other_machines(steps: &Steps, labels: &[String]) -> Result<(), Trouble
         }
         None => Ok(()),
     }
-}
-
-fn declared_outputs(steps: &Steps) -> impl Iterator<Item = (&String, &Value)> {
-    steps.job["outputs"].as_object().into_iter().flatten()
 }
 
 fn command(
@@ -136,36 +130,4 @@ fn command(
         stdout: place.folder.join("events.jsonl"),
         stderr: place.folder.join("act.txt"),
     })
-}
-
-fn workflow(order: &JobOrder, steps: &Steps, place: &Place) -> Value {
-    let mut list = steps.job["steps"].as_array().cloned().unwrap_or_default();
-    for (index, step) in list.iter_mut().enumerate() {
-        // These commands work only if act hears them.
-        let speaks_to_act =
-            ["::set-output", "::save-state"].iter().any(|it| as_text(&step["run"]).contains(it));
-        if !speaks_to_act && (step["env"].is_null() || step["env"].is_object()) {
-            step["env"]["SOUNDSTAGE_STEP_LOG"] =
-                json!(Events::output_file(&place.folder, index).to_string_lossy());
-        }
-    }
-    let outputs = declared_outputs(steps)
-        .enumerate()
-        .map(|(index, (_, it))| (format!("OUTPUT_{index}"), it.clone()));
-    let mut env: serde_json::Map<_, _> = outputs.collect();
-    if !env.is_empty() {
-        let values: String = env.keys().map(|name| format!(" \"${name}\"")).collect();
-        env.insert("OUTPUTS".to_owned(), json!(place.folder.join("outputs").to_string_lossy()));
-        let run = format!("printf '%s\\0'{values} >\"$OUTPUTS\"");
-        list.push(json!({"id": OUTPUTS_STEP, "if": "always()", "shell": "bash", "working-directory": ".", "env": env, "run": run}));
-    }
-    let mut job = json!({"runs-on": "host", "steps": list});
-    for key in ["env", "defaults"].into_iter().filter(|key| !steps.job[key].is_null()) {
-        job[key] = steps.job[key].clone();
-    }
-    let mut workflow = steps.workflow.clone();
-    workflow["name"] = order.github["workflow"].clone();
-    workflow["on"] = order.github["event_name"].clone();
-    workflow["jobs"] = json!({&steps.key: job});
-    workflow
 }

@@ -1,6 +1,6 @@
 //! Follows what act says of a job, as it says it.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::fs::File;
 use std::io::{self, BufRead, BufReader};
 use std::path::{Path, PathBuf};
@@ -9,7 +9,7 @@ use serde::Deserialize;
 use soundstage_core::variables::as_text;
 use soundstage_world::{Conclusion, Steps, Timestamp};
 
-use super::act::OUTPUTS_STEP;
+use super::act_workflow::OUTPUTS_STEP;
 use super::log::Log;
 
 pub(super) struct Events {
@@ -20,6 +20,12 @@ pub(super) struct Events {
     steps: HashMap<(String, bool), usize>,
     /// Whether the failure that comes next has `continue-on-error`.
     is_excused: bool,
+    /// The steps that have `continue-on-error: true`.
+    may_fail: HashSet<usize>,
+    /// Those with an expression that could not be evaluated. act puts nothing in its place, and goes on.
+    broken: HashSet<usize>,
+    /// Whether one of those ran, which on GitHub fails the job.
+    pub(super) is_doomed: bool,
     /// Whether the job passed, once act has said.
     pub(super) has_passed: Option<bool>,
 }
@@ -50,7 +56,7 @@ impl Events {
         folder: &Path,
         log: &mut Log,
     ) -> io::Result<Self> {
-        let mut steps = HashMap::new();
+        let (mut steps, mut may_fail) = (HashMap::new(), HashSet::new());
         for (index, name) in job.names.iter().enumerate() {
             let id = job.job["steps"][index]
                 .get("id")
@@ -58,12 +64,16 @@ impl Events {
             let step = log.add(name);
             log.attach(step, Self::output_file(folder, index));
             steps.insert((id, false), step);
+            may_fail.extend((job.job["steps"][index]["continue-on-error"] == true).then_some(step));
         }
         Ok(Self {
             reader: BufReader::new(File::open(file)?),
             line: Vec::new(),
             steps,
             is_excused: false,
+            may_fail,
+            broken: HashSet::new(),
+            is_doomed: false,
             has_passed: None,
         })
     }
@@ -88,6 +98,7 @@ impl Events {
             self.has_passed = Some(result == "success");
         }
         let is_own = event.step_id.len() == 1;
+        let is_broken = event.level == "error" && event.msg.starts_with("Unable to interpolate");
         let text = match event.raw {
             _ if event.is_output => Some(event.msg.clone()),
             _ if event.level == "error" && event.raw.is_none() && event.step_id.len() < 2 => {
@@ -101,6 +112,10 @@ impl Events {
             (Some(id), "Post") => self.post_step(id, text.is_some(), log, now),
             _ => None,
         };
+        // act repeats itself, and also evaluates what belongs to steps that it will skip.
+        if self.is_doomed || (is_broken && !step.is_some_and(|step| is_own && self.broken.insert(step))) {
+            return false;
+        }
         if let Some(text) = text {
             log.say(step.unwrap_or(0), &text);
         }
@@ -109,7 +124,8 @@ impl Events {
         match event.step_result.as_deref() {
             Some("skipped") => false,
             Some(result) => {
-                let has_passed = std::mem::take(&mut self.is_excused) || result == "success";
+                self.is_doomed = self.broken.contains(&step) && !self.may_fail.contains(&step);
+                let has_passed = !self.is_doomed && (std::mem::take(&mut self.is_excused) || result == "success");
                 log.end(
                     step,
                     if has_passed { Conclusion::Success } else { Conclusion::Failure },
@@ -117,7 +133,7 @@ impl Events {
                 );
                 true
             }
-            None if event.is_output => false,
+            None if event.is_output || is_broken => false,
             None => log.start(step, now),
         }
     }

@@ -134,11 +134,12 @@ impl Taken {
     }
 
     /// Runs the job's program. `look` is called whenever it has printed something, and once at its end.
+    /// The program is killed when that gives `false`.
     pub(super) async fn watch(
         &self,
         order: &JobOrder,
         command: &Command,
-        mut look: impl FnMut() -> io::Result<()>,
+        mut look: impl FnMut() -> io::Result<bool>,
     ) -> Result<Ending, Trouble> {
         let (mut changes, tree) = (self.state.runners.changes(), command.spawn()?);
         let mut deadline = std::pin::pin!(tokio::time::sleep(order.timeout));
@@ -149,7 +150,9 @@ impl Taken {
             tokio::select! {
                 exit = tree.wait() => break Ending::Exited(exit),
                 () = &mut deadline => break Ending::TimedOut,
-                () = tree.output_grew() => look()?,
+                () = tree.output_grew() => if !look()? {
+                    tree.kill().await;
+                },
                 _ = changes.changed() => {}
             }
         };

@@ -3,6 +3,7 @@
 
 mod act;
 mod act_events;
+mod act_workflow;
 mod job;
 mod library;
 mod log;

@@ -68,7 +68,7 @@ pub(super) async fn play(
     log.attach(step, output);
     job.report(log);
 
-    let ending = job.watch(order, &command, || Ok(())).await?;
+    let ending = job.watch(order, &command, || Ok(true)).await?;
     if let Some(played) = ending.cut_short(log) {
         return Ok(played);
     }

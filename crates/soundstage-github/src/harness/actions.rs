@@ -5,7 +5,7 @@ use std::io::{self, BufRead, Read, Write};
 use std::path::Path;
 use std::sync::Arc;
 
-use soundstage_world::{Job, JobStep, RunAttempt, RunId, RunStatus, World};
+use soundstage_world::{CheckStatus, Job, JobStep, RunAttempt, RunId, RunStatus, World};
 
 use super::{JobHost, Server};
 use crate::actions::take_jobs;
@@ -21,15 +21,20 @@ impl Server {
         self.0.runners.troubles()
     }
 
-    /// The workflows that have a run which has not ended, by path.
-    pub fn running_workflows(&self) -> Vec<String> {
+    /// Says what the oldest job that has not ended is doing.
+    pub fn running_job(&self) -> Option<String> {
         let world = self.0.world.lock();
-        let mut paths: Vec<_> = world
-            .unfinished_jobs()
-            .map(|job| world[world[job.run].workflow].path.clone())
-            .collect();
-        paths.dedup();
-        paths
+        let job = world.unfinished_jobs().next()?;
+        let step = job.steps.iter().find(|step| step.status == CheckStatus::InProgress);
+        let doing = step.map_or("has not begun".to_owned(), |it| format!("is at `{}`", it.name));
+        Some(format!("the job `{}` of {} {doing}", world[job.id].name, world[world[job.run].workflow].path))
+    }
+
+    /// Cancels every run, and waits until the jobs have written their logs.
+    pub async fn end_runs(&self) {
+        if self.0.world.lock().abandon_runs().unwrap_or_default() {
+            self.settle().await;
+        }
     }
 
     /// Waits until a run has ended, or is gone.

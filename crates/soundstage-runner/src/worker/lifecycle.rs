@@ -1,6 +1,7 @@
 //! The order of a case: set-up, steps, invariants, teardown.
 
 use std::net::TcpListener;
+use std::time::Duration;
 
 use soundstage_core::event::{Outcome, Section};
 use soundstage_core::failure::Failure;
@@ -13,6 +14,9 @@ use super::settle::{settle, time_to_settle};
 use super::stage::Stage;
 use super::{own_tmp, services};
 use crate::protocol::{Folders, Job};
+
+/// How long the jobs that outlast a case get to end.
+const TIME_FOR_LOGS: Duration = Duration::from_secs(5);
 
 pub(super) async fn play(
     job: &Job,
@@ -47,6 +51,7 @@ pub(super) async fn play(
     let Some(github) = stage.github.local() else {
         return result.into();
     };
+    drop(tokio::time::timeout(TIME_FOR_LOGS, github.end_runs()).await);
     let filed = stage.write_evidence(github, result.is_err());
     Outcome {
         unimplemented: github.gaps(),

@@ -38,9 +38,7 @@ pub(super) async fn settle(stage: &mut Stage, deadline: &Deadline) -> Result<(),
         }
     };
     if let Err(failure) = deadline.bound(rounds, "waiting for the stage to settle").await {
-        if let Some([first, ..]) = stage.github.local().map(Server::running_workflows).as_deref() {
-            obstacle = format!("{first} is still running");
-        }
+        let obstacle = stage.github.local().and_then(Server::running_job).unwrap_or(obstacle);
         return Err(Failure { message: format!("{}: {obstacle}", failure.message), ..failure });
     }
     stage.review.settled(&stage.github, &stage.services, &stage.variables);

@@ -1,5 +1,6 @@
 //! A workflow file, read and checked as GitHub does before it starts a run.
 
+use std::collections::HashSet;
 use std::path::Path;
 
 use serde_json::{Map, Value};
@@ -146,7 +147,15 @@ fn check_job(job: &Node, jobs: &Node) -> Result<(), Mistake> {
     required(job, "runs-on")?;
     let steps = required(job, "steps")?;
     demand(!steps.items().is_empty(), steps, "No steps defined in `steps`")?;
+    let mut ids = HashSet::new();
     steps.items().iter().try_for_each(|step| {
+        let text = |key| step.get(key).map(|node| text_of(&json(node)));
+        if let Some(id) = text("id") {
+            let again = format!("The identifier '{id}' may not be used more than once within the same scope");
+            demand(ids.insert(id), step, again)?;
+        }
+        let is_named = |it: String| it.contains('@') || it.starts_with("./") || it.starts_with("docker://");
+        demand(text("uses").is_none_or(is_named), step, "Expected format {org}/{repo}[/path]@ref")?;
         only_keys(step, STEP_KEYS)?;
         check_if(step)?;
         let is_one = step.get("run").is_some() != step.get("uses").is_some();

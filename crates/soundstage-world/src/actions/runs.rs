@@ -190,6 +190,13 @@ impl World {
         self.advance_runs()
     }
 
+    /// Cancels every run for good, and starts no other. Tells whether there was one.
+    pub fn abandon_runs(&mut self) -> Result<bool> {
+        self.actions.is_closed = true;
+        let runs = self.actions.unfinished_runs.clone();
+        runs.iter().try_for_each(|run| self.call_off(*run, true)).map(|()| !runs.is_empty())
+    }
+
     /// Deletes a run that has ended, with its checks and artifacts.
     pub fn delete_run(&mut self, actor: &Actor, id: RunId) -> Result<()> {
         let run = self.run_to_change(actor, id)?;

@@ -21,6 +21,8 @@ pub(crate) struct Actions {
     pub(crate) app: Option<AppId>,
     pub(super) jobs: HashMap<JobId, Job>,
     pub(super) unfinished_runs: BTreeSet<RunId>,
+    /// Whether the case is over.
+    pub(super) is_closed: bool,
     settings: HashMap<RepoId, ActionsSettings>,
     /// By path and blob, so that no file is read twice.
     pub(super) definitions: RefCell<HashMap<(String, Sha), Reading>>,

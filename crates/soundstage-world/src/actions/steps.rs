@@ -27,6 +27,8 @@ impl Steps {
     pub(super) fn of(key: &str, job: &Value, definition: &Definition, contexts: &Contexts) -> Self {
         let mut known = contexts.values.clone();
         known.remove("vars");
+        // Workflows test this to leave steps out under act.
+        known.insert("env.act".to_owned(), "".into());
         let github = known.remove("github").unwrap_or_default();
         known.extend(
             TOLD_TO_STEPS

@@ -58,6 +58,8 @@ fn a_run_that_does_not_succeed_fails_the_step_with_its_log() {
     dispatch("runs-on: x, strategy: {matrix: {os: []}}, steps: [run: ls]")
         .exits(1)
         .because(&["Matrix vector 'os'"]);
+    dispatch("runs-on: x, steps: [run: 'echo ${{ fromJSON(env.NONE).a }}']").exits(1).because(&["conclusion is failure", "Unable to interpolate"]);
+    dispatch("runs-on: x, steps: [uses: a/b]").exits(1).because(&["answered 422", "Expected format"]);
     dispatch("steps: [run: ls]").exits(1).because(&[
         "answered 422",
         "a.yml#L1",
@@ -80,6 +82,25 @@ fn a_job_that_cannot_run_here_is_an_error_that_says_why() {
     }
     let without_act = project("runs-on: x, steps: [run: ls]", "env: {PATH: /nowhere}");
     without_act.run(&[]).exits(3).because(&["needs act", "conda-forge"]);
+}
+
+#[test]
+fn a_job_that_outlasts_its_case_leaves_its_log() {
+    let project = Project::with(
+        r#"
+github:
+  repos:
+    acme/app:
+      files: {.github/workflows/a.yml: '{on: workflow_dispatch, jobs: {a: {runs-on: x, steps: [run: ls]}}}'}
+      workflows: {a.yml: {run: 'echo "So $((1 + 1))"; touch "$WORKSPACE/begun"; sleep 600'}}
+steps:
+  - run: gh workflow run -R acme/app a.yml
+  - {file: begun, within: 1m}
+  - {settle: true, timeout: 100ms}
+"#,
+    );
+    project.run(&[]).exits(1).because(&["the job `stand-in` of .github/workflows/a.yml is at"]);
+    assert!(project.read("soundstage-out/evidence/a/1/workflows/a.yml-950000001.txt").contains("So 2"));
 }
 
 #[test]

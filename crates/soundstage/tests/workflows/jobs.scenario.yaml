@@ -23,7 +23,7 @@ github:
           on:
             workflow_dispatch:
               inputs: {who: {default: nobody}, loud: {type: boolean}}
-          env: {LOUD: '${{ inputs.loud }}'}
+          env: {LOUD: '${{ inputs.loud }}', WHO: '${{ inputs.who }}'}
           jobs:
             plan:
               runs-on: ubuntu-latest
@@ -37,14 +37,18 @@ github:
                 - {name: Shout, if: inputs.loud, run: echo LOUD}
                 - {name: Stumble, run: exit 9, continue-on-error: true}
                 - id: list
-                  env: {WHO: '${{ inputs.who }}', KEY: '${{ secrets.KEY }}', COLOUR: '${{ vars.COLOUR }}'}
+                  env: {KEY: '${{ secrets.KEY }}', COLOUR: '${{ vars.COLOUR }}'}
                   run: |
                     echo 'sizes=[1, 2]' >>"$GITHUB_OUTPUT"
                     test "$(git rev-parse HEAD)" = "$GITHUB_SHA" -a -d inner/.github -a ! -t 1 -a -z "${GH_TOKEN-}${GITHUB_TOKEN-}${OCTOCAT_TOKEN-}"
                     test "$LOUD" = false
                     echo "::add-mask::swordfish"
                     echo "plan: $WHO, $KEY, swordfish, $COLOUR, run $GITHUB_RUN_ID of ${{ github.repository }}"
-                    sleep 600 &
+                    mkfifo pipe; cat pipe >heard &
+                - shell: sh
+                  if: '!env.ACT'
+                  run: echo alive >pipe; cat; test ! -t 1 && echo "sh [${ACT-}]"
+                - {if: false, uses: acme/greet@v1, with: {who: "${{ fromJSON('') }}"}}
             build:
               needs: plan
               runs-on: ubuntu-latest
@@ -80,7 +84,7 @@ steps:
         - .conclusion == "failure"
         - |
           .id as $id | .log | contains("plan: Ann's ${{ 1 }} $HOME, ***, ***, $teal, run \($id) of acme/app\n")
-        - '.log | contains("build 1: Hello Ann") and contains("$HOME[] red\n") and contains("mourn: skipped\n")'
+        - '.log | contains("build 1: Hello Ann") and contains("$HOME[] red\n") and contains("mourn: skipped\n") and contains("sh []\n")'
         - '.log | contains("##[error]Too big\n##[error]Process completed with exit code 4.")'
       lacks: [LOUD, hunter2, swordfish]
   - api: GET /repos/acme/app/actions/runs/${RUN}/jobs

@@ -58,13 +58,21 @@ pub(super) async fn perform(
     let id =
         id.ok_or_else(|| Failure::setup("GitHub did not say which run the dispatch started"))?;
     let ending = stage.github.finished_log(id, LARGEST_OUTPUT);
-    let log = context.deadline.bound(ending, "waiting for the run to end").await??;
+    let log = context.deadline.bound(ending, "waiting for the run to end").await.map_err(|mut failure| {
+        let job = stage.github.local().and_then(|github| github.running_job());
+        failure.message.extend(job.map(|job| format!(": {job}")));
+        failure
+    })??;
 
     let mut run = ask(Method::GET, format!("/repos/{repo}/actions/runs/{id}"), None).await?;
     context.save("log.txt", &log)?;
     let judges_conclusion = |check: &Matcher| matches!(check, Matcher::Jq(program) if program.value.0.contains(".conclusion"));
     if run["conclusion"] != "success" && !context.step.expect.output.iter().any(judges_conclusion) {
-        let lines: Vec<&str> = log.lines().collect();
+        let mut lines: Vec<&str> = log.lines().collect();
+        // Steps that clean up go on printing after the one that failed.
+        if let Some(last) = lines.iter().rposition(|line| line.starts_with("##[error]")) {
+            lines.truncate(last + 1);
+        }
         let failure = Failure::assertion(format!(
             "expected {file} to succeed, but its conclusion is {}",
             as_text(&run["conclusion"])
