@@ -1,9 +1,11 @@
 //! A whole comparison, from two revisions to a verdict.
 
+use std::cell::Cell;
 use std::collections::BTreeSet;
 use std::num::NonZeroUsize;
 use std::path::Path;
 use std::sync::atomic::Ordering;
+use std::time::{Duration, Instant};
 
 use soundstage_core::problem::Problem;
 
@@ -47,12 +49,14 @@ pub(crate) fn compare_job(
     let span = repository.span(&settings.base, settings.head.as_deref())?;
     let Change { files, overlay, fix, overlaid } = Change::sort(&repository, &span, &sorter)?;
     progress(Progress::Sorted(&files));
+    let checkouts = Stopwatch::default();
     let comparison = |command, runner: &str, outcome| Comparison {
         base: span.base.0.clone(),
         head: settings.head.as_ref().map(|_| span.head.0.clone()),
         command,
         runner: runner.to_owned(),
         files: files.clone(),
+        checkout_time: checkouts.0.get(),
         outcome,
     };
     if files.is_empty() {
@@ -74,9 +78,9 @@ pub(crate) fn compare_job(
         false => repository.check_out(commit, root),
     };
     progress(Progress::Doing("checking out both sides"));
-    check_out(&span.head, &head_root)?;
+    checkouts.time(|| check_out(&span.head, &head_root))?;
     let (source, command) = Source::choose(settings, &head_root.join(&repository.prefix))?;
-    check_out(&overlaid, &base_root)?;
+    checkouts.time(|| check_out(&overlaid, &base_root))?;
 
     let test_files: BTreeSet<String> = overlay.files.keys().cloned().collect();
     let bench = Bench {
@@ -111,7 +115,7 @@ pub(crate) fn compare_job(
 
     // In the base's place, and with its build folders: the product's code is the same.
     let mut run_once = |name, commit: &Oid| {
-        bench.renew(&base_side, || check_out(commit, &base_root))?;
+        checkouts.time(|| bench.renew(&base_side, || check_out(commit, &base_root)))?;
         bench.run(&Side { name, repeat: NonZeroUsize::MIN, ..base_side }, progress).map(reports)
     };
     let mut original = None;
@@ -149,7 +153,20 @@ pub(crate) fn compare_job(
         Source::Report(_) => format.unwrap_or("report"),
         Source::Output => format.unwrap_or(EXIT_CODE),
     };
+    checkouts.time(|| drop(scratch));
     Ok(comparison(command, runner, outcome))
+}
+
+/// Adds up the time of some pieces of work.
+#[derive(Default)]
+struct Stopwatch(Cell<Duration>);
+
+impl Stopwatch {
+    fn time<T>(&self, work: impl FnOnce() -> T) -> T {
+        let (started, result) = (Instant::now(), work());
+        self.0.update(|total| total + started.elapsed());
+        result
+    }
 }
 
 /// An exit code counts as one test, unless another run shows that the command can do better.

@@ -97,6 +97,8 @@ pub struct Comparison {
     pub runner: String,
     /// Every file that the change touches.
     pub files: Vec<ChangedFile>,
+    /// How long it took to make and remove the checkouts.
+    pub checkout_time: std::time::Duration,
     /// The verdict.
     pub outcome: Outcome,
 }

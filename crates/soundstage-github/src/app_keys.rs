@@ -4,12 +4,14 @@ use std::fs::{self, File};
 use std::io::{self, Write};
 use std::path::PathBuf;
 
+use num_bigint_dig::RandPrime;
 use rsa::RsaPrivateKey;
 use rsa::pkcs1::{DecodeRsaPrivateKey, EncodeRsaPrivateKey, EncodeRsaPublicKey, LineEnding};
 use rsa::rand_core::OsRng;
 use tempfile::NamedTempFile;
 
 const BITS: usize = 2048;
+const EXPONENT: u32 = 65_537;
 
 /// A folder of keys, one for each App's name. Several processes may share it.
 pub(crate) struct AppKeys(pub(crate) PathBuf);
@@ -22,7 +24,7 @@ impl AppKeys {
         let lock = File::create(self.file(app, "lock"))?;
         lock.lock()?;
         if !path.exists() {
-            let key = RsaPrivateKey::new(&mut OsRng, BITS).map_err(io::Error::other)?;
+            let key = new_key()?;
             // A temporary file has mode 0600, and no reader ever sees half a key.
             let mut file = NamedTempFile::new_in(&self.0)?;
             file.write_all(key.to_pkcs1_pem(LineEnding::LF).map_err(io::Error::other)?.as_bytes())?;
@@ -41,4 +43,19 @@ impl AppKeys {
     fn file(&self, app: &str, extension: &str) -> PathBuf {
         self.0.join(format!("{}.{extension}", app.to_ascii_lowercase()))
     }
+}
+
+/// Looks for the two primes at once, which takes a third off the wait.
+fn new_key() -> io::Result<RsaPrivateKey> {
+    let prime = || loop {
+        let prime = OsRng.gen_prime(BITS / 2);
+        // The exponent must have an inverse.
+        if &prime % EXPONENT != 1_u32.into() {
+            break prime;
+        }
+    };
+    let other = std::thread::Builder::new().spawn(prime)?;
+    let (p, q) =
+        (prime(), other.join().map_err(|_| io::Error::other("the search for a prime failed"))?);
+    RsaPrivateKey::from_p_q(p, q, EXPONENT.into()).map_err(io::Error::other)
 }

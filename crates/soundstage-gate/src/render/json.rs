@@ -42,6 +42,7 @@ impl Decision {
                 "head": comparison.head,
                 "command": comparison.command,
                 "runner": comparison.runner,
+                "checkout_ms": comparison.checkout_time.as_millis(),
                 "files": comparison.files,
                 "evidence": evidence.to_string_lossy(),
             })),

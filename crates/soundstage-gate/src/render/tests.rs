@@ -28,6 +28,7 @@ fn proven(reason: &str, file: &str, tests: Vec<Finding>) -> Decision {
         head: None,
         command: vec!["pytest".into(), "-q".into()],
         runner: "pytest".into(),
+        checkout_time: std::time::Duration::ZERO,
         files: files
             .map(|(path, taken)| ChangedFile {
                 path: path.into(),

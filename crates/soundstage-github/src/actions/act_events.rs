@@ -113,7 +113,9 @@ impl Events {
             _ => None,
         };
         // act repeats itself, and also evaluates what belongs to steps that it will skip.
-        if self.is_doomed || (is_broken && !step.is_some_and(|step| is_own && self.broken.insert(step))) {
+        if self.is_doomed
+            || (is_broken && !step.is_some_and(|step| is_own && self.broken.insert(step)))
+        {
             return false;
         }
         if let Some(text) = text {
@@ -125,7 +127,8 @@ impl Events {
             Some("skipped") => false,
             Some(result) => {
                 self.is_doomed = self.broken.contains(&step) && !self.may_fail.contains(&step);
-                let has_passed = !self.is_doomed && (std::mem::take(&mut self.is_excused) || result == "success");
+                let has_passed = !self.is_doomed
+                    && (std::mem::take(&mut self.is_excused) || result == "success");
                 log.end(
                     step,
                     if has_passed { Conclusion::Success } else { Conclusion::Failure },

@@ -58,7 +58,8 @@ pub(super) fn workflow(order: &JobOrder, steps: &Steps, place: &Place) -> Value 
 /// act evaluates the `env` of a workflow or a job twice, and a step's once. So when a user's text holds a `${{`, each
 /// step is given those variables too. That is kept for such texts, because a step's own `env` overrides `GITHUB_ENV`.
 fn env_that_may_quote_an_expression(order: &JobOrder, steps: &Steps) -> Map<String, Value> {
-    let is_quoted = json!([order.github["event"], order.variables, order.secrets]).to_string().contains("${{");
+    let is_quoted =
+        json!([order.github["event"], order.variables, order.secrets]).to_string().contains("${{");
     let all = [&steps.workflow, &steps.job].into_iter().filter_map(|it| it["env"].as_object());
     let mut env: Map<_, _> = all.flatten().map(|(name, it)| (name.clone(), it.clone())).collect();
     env.retain(|_, value| {
@@ -83,7 +84,8 @@ fn start_through_bash(shell: Option<&mut Value>) {
 
 fn outputs_step(steps: &Steps, place: &Place) -> Option<Value> {
     let outputs = declared_outputs(steps).enumerate();
-    let mut env: Map<_, _> = outputs.map(|(index, (_, it))| (format!("OUTPUT_{index}"), it.clone())).collect();
+    let mut env: Map<_, _> =
+        outputs.map(|(index, (_, it))| (format!("OUTPUT_{index}"), it.clone())).collect();
     let values: String = env.keys().map(|name| format!(" \"${name}\"")).collect();
     env.insert("OUTPUTS".to_owned(), json!(place.folder.join("outputs").to_string_lossy()));
     let run = format!("printf '%s\\0'{values} >\"$OUTPUTS\"");

@@ -27,7 +27,10 @@ impl Server {
         let job = world.unfinished_jobs().next()?;
         let step = job.steps.iter().find(|step| step.status == CheckStatus::InProgress);
         let doing = step.map_or("has not begun".to_owned(), |it| format!("is at `{}`", it.name));
-        Some(format!("the job `{}` of {} {doing}", world[job.id].name, world[world[job.run].workflow].path))
+        Some(format!(
+            "the job `{}` of {} {doing}",
+            world[job.id].name, world[world[job.run].workflow].path
+        ))
     }
 
     /// Cancels every run, and waits until the jobs have written their logs.

@@ -37,6 +37,8 @@ struct Calm {
     seq: u64,
     /// The last delivery before it.
     delivery_seq: u64,
+    /// Whether a step since then may have connected to a service.
+    has_run_a_command: bool,
     /// Each service's port, and the connections to it by then.
     connections: Vec<(u16, BTreeSet<String>)>,
 }
@@ -69,6 +71,7 @@ impl Review {
         self.calm = Some(Calm {
             seq: github.last_seq(),
             delivery_seq: github.last_delivery_seq(),
+            has_run_a_command: false,
             connections,
         });
     }
@@ -77,6 +80,7 @@ impl Review {
     pub(super) fn before(&mut self, action: &Action, services: &Services) {
         let is_cause = match action {
             Action::Run(run) => {
+                self.calm.iter_mut().for_each(|calm| calm.has_run_a_command = true);
                 let names = |name: &str| {
                     ["PORT", "DIR"]
                         .iter()
@@ -173,16 +177,18 @@ impl Review {
         let calm = self.calm.as_ref()?;
         let calls = github.audit(calm.seq);
         let is_services = |call: &&AuditEntry| call.source == Source::Service;
-        let new_connections: usize = calm
-            .connections
-            .iter()
-            .map(|(port, known)| peers_of(*port).difference(known).count())
-            .sum();
-        // A webhook takes a connection too, and one that the late call itself set off is no cause of it.
-        let has_cause = calls.iter().any(|call| call.write && !is_services(&call))
-            || new_connections as u64
-                > github.last_delivery_seq().saturating_sub(calm.delivery_seq);
         let late = calls.iter().find(is_services);
+        // A webhook takes a connection too, and one that the late call itself set off is no cause of it.
+        let was_connected_to = || {
+            let new = calm
+                .connections
+                .iter()
+                .map(|(port, known)| peers_of(*port).difference(known).count());
+            new.sum::<usize>() as u64 > github.last_delivery_seq().saturating_sub(calm.delivery_seq)
+        };
+        // Listing connections is slow, so it is left out when it can change nothing.
+        let has_cause = calls.iter().any(|call| call.write && !is_services(&call))
+            || ((calm.has_run_a_command || late.is_some()) && was_connected_to());
         if has_cause || late.is_some() {
             self.disturb();
         }

@@ -151,10 +151,13 @@ fn check_job(job: &Node, jobs: &Node) -> Result<(), Mistake> {
     steps.items().iter().try_for_each(|step| {
         let text = |key| step.get(key).map(|node| text_of(&json(node)));
         if let Some(id) = text("id") {
-            let again = format!("The identifier '{id}' may not be used more than once within the same scope");
+            let again = format!(
+                "The identifier '{id}' may not be used more than once within the same scope"
+            );
             demand(ids.insert(id), step, again)?;
         }
-        let is_named = |it: String| it.contains('@') || it.starts_with("./") || it.starts_with("docker://");
+        let is_named =
+            |it: String| it.contains('@') || it.starts_with("./") || it.starts_with("docker://");
         demand(text("uses").is_none_or(is_named), step, "Expected format {org}/{repo}[/path]@ref")?;
         only_keys(step, STEP_KEYS)?;
         check_if(step)?;

@@ -197,7 +197,9 @@ impl World {
     }
 
     fn runs_workflows(&self, repo: RepoId) -> bool {
-        !self.actions.is_closed && self.find(repo).is_ok_and(|it| !it.settings.archived) && self.actions_settings(repo).enabled
+        !self.actions.is_closed
+            && self.find(repo).is_ok_and(|it| !it.settings.archived)
+            && self.actions_settings(repo).enabled
     }
 
     fn is_own_check(&self, event: &Event) -> bool {

@@ -58,8 +58,12 @@ fn a_run_that_does_not_succeed_fails_the_step_with_its_log() {
     dispatch("runs-on: x, strategy: {matrix: {os: []}}, steps: [run: ls]")
         .exits(1)
         .because(&["Matrix vector 'os'"]);
-    dispatch("runs-on: x, steps: [run: 'echo ${{ fromJSON(env.NONE).a }}']").exits(1).because(&["conclusion is failure", "Unable to interpolate"]);
-    dispatch("runs-on: x, steps: [uses: a/b]").exits(1).because(&["answered 422", "Expected format"]);
+    dispatch("runs-on: x, steps: [run: 'echo ${{ fromJSON(env.NONE).a }}']")
+        .exits(1)
+        .because(&["conclusion is failure", "Unable to interpolate"]);
+    dispatch("runs-on: x, steps: [uses: a/b]")
+        .exits(1)
+        .because(&["answered 422", "Expected format"]);
     dispatch("steps: [run: ls]").exits(1).because(&[
         "answered 422",
         "a.yml#L1",
@@ -100,7 +104,9 @@ steps:
 "#,
     );
     project.run(&[]).exits(1).because(&["the job `stand-in` of .github/workflows/a.yml is at"]);
-    assert!(project.read("soundstage-out/evidence/a/1/workflows/a.yml-950000001.txt").contains("So 2"));
+    assert!(
+        project.read("soundstage-out/evidence/a/1/workflows/a.yml-950000001.txt").contains("So 2")
+    );
 }
 
 #[test]

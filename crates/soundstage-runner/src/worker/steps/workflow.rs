@@ -58,11 +58,13 @@ pub(super) async fn perform(
     let id =
         id.ok_or_else(|| Failure::setup("GitHub did not say which run the dispatch started"))?;
     let ending = stage.github.finished_log(id, LARGEST_OUTPUT);
-    let log = context.deadline.bound(ending, "waiting for the run to end").await.map_err(|mut failure| {
-        let job = stage.github.local().and_then(|github| github.running_job());
-        failure.message.extend(job.map(|job| format!(": {job}")));
-        failure
-    })??;
+    let log = context.deadline.bound(ending, "waiting for the run to end").await.map_err(
+        |mut failure| {
+            let job = stage.github.local().and_then(|github| github.running_job());
+            failure.message.extend(job.map(|job| format!(": {job}")));
+            failure
+        },
+    )??;
 
     let mut run = ask(Method::GET, format!("/repos/{repo}/actions/runs/{id}"), None).await?;
     context.save("log.txt", &log)?;
