@@ -1,6 +1,6 @@
 //! The state that the repository is returned to. It is recorded once, so debris never becomes part of it.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
@@ -18,7 +18,8 @@ pub(super) struct Baseline {
     repository_id: u64,
     pub(super) default_branch: String,
     pub(super) commit: String,
-    pub(super) branches: BTreeSet<String>,
+    /// Each one's commit, by its name.
+    pub(super) branches: BTreeMap<String, String>,
     /// By id, so that one that is renamed stays.
     pub(super) labels: BTreeSet<u64>,
     /// Of an issue or a pull request.
@@ -32,17 +33,20 @@ impl Baseline {
             return Ok(None);
         };
         let baseline: Self = notes::read(client, &sha)?;
-        let fault = if baseline.repository_id != repository.id {
-            "was recorded in another repository".to_owned()
-        } else if baseline.default_branch != repository.default_branch {
-            format!("has `{}` as the default branch", baseline.default_branch)
-        } else {
-            return Ok(Some(baseline));
-        };
-        Err(format!(
-            "the baseline {fault}. To record a new one, tidy the repository and run `gh api -X DELETE {}`",
-            client.own(&notes::path(REF))
-        ))
+        if baseline.repository_id != repository.id {
+            return Err(format!(
+                "the baseline was recorded in another repository. To record a new one, tidy this one and run `gh api -X DELETE {}`",
+                client.own(&notes::path(REF))
+            ));
+        }
+        if baseline.default_branch != repository.default_branch {
+            let (repo, was, is) =
+                (&client.access.repo, &baseline.default_branch, &repository.default_branch);
+            return Err(format!(
+                "the default branch is `{is}`, and the baseline has `{was}`. Run `gh repo edit {repo} --default-branch {was}` first"
+            ));
+        }
+        Ok(Some(baseline))
     }
 
     /// The caller holds the lock.
@@ -82,6 +86,8 @@ pub(super) fn tip(client: &Client, branch: &str) -> Result<String> {
     Ok(text(&found, "/object/sha")?.to_owned())
 }
 
-pub(super) fn branches(client: &Client) -> Result<BTreeSet<String>> {
-    client.list("branches", None)?.iter().map(|it| Ok(text(it, "/name")?.to_owned())).collect()
+pub(super) fn branches(client: &Client) -> Result<BTreeMap<String, String>> {
+    let entry =
+        |it: &Value| Ok((text(it, "/name")?.to_owned(), text(it, "/commit/sha")?.to_owned()));
+    client.list("branches", None)?.iter().map(entry).collect()
 }

@@ -36,6 +36,13 @@ impl Clean<'_> {
         let stop = Arc::clone(&self.stop);
         let client = patient.until(move || stop.load(Ordering::SeqCst));
         let (_, repository) = preflight::check(&client, &Needs::default())?;
+        let baseline = || {
+            Baseline::read(&client, &repository).inspect(|found| {
+                if found.is_none() {
+                    (self.say)("The repository has no baseline, so nothing in it was looked at.");
+                }
+            })
+        };
         if self.dry_run {
             for claim in Claim::all(&client)? {
                 if !self.force {
@@ -43,14 +50,14 @@ impl Clean<'_> {
                 }
                 done(FREE);
             }
-            if let Some(baseline) = Baseline::read(&client, &repository)? {
+            if let Some(baseline) = baseline()? {
                 plan(&client, &baseline)?.iter().for_each(|chore| done(&chore.what));
             }
             return Ok(());
         }
         let lock = Lock::take(&client, self.force)?;
         (0..lock.displaced).for_each(|_| done(FREE));
-        let cleaned = Baseline::read(&client, &repository).and_then(|baseline| {
+        let cleaned = baseline().and_then(|baseline| {
             baseline.map_or(Ok(()), |baseline| reset(&client, &baseline, &lock, done))
         });
         let errors: Vec<String> =

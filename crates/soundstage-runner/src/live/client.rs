@@ -45,7 +45,7 @@ pub(super) struct Client {
     tls: TlsConfig,
     is_stopped: Arc<dyn Fn() -> bool + Send + Sync>,
     /// Explains a long wait.
-    say: fn(&str),
+    pub(super) say: fn(&str),
 }
 
 impl Client {

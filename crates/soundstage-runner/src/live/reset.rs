@@ -42,6 +42,7 @@ impl Chore {
             match (answer.status().as_u16(), method) {
                 (200..300, _) | (404, &Method::DELETE) | (409, &Method::POST) => {}
                 (422, &Method::DELETE) if message(&answer).contains("does not exist") => {}
+                (422, &Method::POST) if message(&answer).contains("already exists") => {}
                 _ => return Err(refusal(method, &path, &answer)),
             }
         }
@@ -52,12 +53,14 @@ impl Chore {
 type Survey = fn(&Client, &Baseline) -> Result<Vec<Chore>>;
 
 /// Runs come first, so that none undoes the rest, and pull requests before their branches.
-const SURVEYS: [Survey; 7] = [
+const SURVEYS: [Survey; 9] = [
     cancel_runs,
     close_pulls,
     close_issues,
     restore_default,
+    rescue_pulls,
     delete_branches,
+    restore_branches,
     delete_labels,
     delete_added,
 ];
@@ -192,25 +195,66 @@ fn close(client: &Client, baseline: &Baseline, list: &str, noun: &str) -> Result
 
 fn restore_default(client: &Client, baseline: &Baseline) -> Result<Vec<Chore>> {
     let Baseline { default_branch, commit, .. } = baseline;
-    if tip(client, default_branch)? == *commit {
+    let tip = tip(client, default_branch)?;
+    if tip == *commit {
         return Ok(Vec::new());
     }
     Ok(vec![Chore::new(
-        format!("reset {default_branch} to {commit:.7}"),
+        format!("reset {default_branch} to {commit:.7}, from {tip}"),
         Method::PATCH,
         format!("git/refs/heads/{}", segments(default_branch)),
         Some(json!({"sha": commit, "force": true})),
     )])
 }
 
+/// Deleting a new branch would close an old pull request that was pointed at it.
+fn rescue_pulls(client: &Client, baseline: &Baseline) -> Result<Vec<Chore>> {
+    let mut chores = Vec::new();
+    for pull in client.list("pulls?state=open", None)? {
+        let (number, base) = (number(&pull, "/number")?, &baseline.default_branch);
+        if number <= baseline.last_number
+            && !baseline.branches.contains_key(text(&pull, "/base/ref")?)
+        {
+            let what = format!("point the pull request #{number} at {base}");
+            chores.push(Chore::new(
+                what,
+                Method::PATCH,
+                format!("pulls/{number}"),
+                Some(json!({"base": base})),
+            ));
+        }
+    }
+    Ok(chores)
+}
+
 fn delete_branches(client: &Client, baseline: &Baseline) -> Result<Vec<Chore>> {
-    let delete = |name: &String| {
-        let below = format!("git/refs/heads/{}", segments(name));
-        Chore::new(format!("delete the branch {name}"), Method::DELETE, below, None)
+    let delete = |(name, commit): (String, String)| {
+        let below = format!("git/refs/heads/{}", segments(&name));
+        Chore::new(format!("delete the branch {name}, at {commit}"), Method::DELETE, below, None)
     };
-    let branches = branches(client)?;
-    let new = branches.difference(&baseline.branches);
-    Ok(new.filter(|name| **name != baseline.default_branch).map(delete).collect())
+    let mut new = branches(client)?;
+    new.retain(|name, _| !baseline.branches.contains_key(name) && *name != baseline.default_branch);
+    Ok(new.into_iter().map(delete).collect())
+}
+
+/// An old branch that was renamed has just been deleted as a new one.
+fn restore_branches(client: &Client, baseline: &Baseline) -> Result<Vec<Chore>> {
+    let restore = |(name, commit): (&String, &String)| {
+        let body = json!({"ref": format!("refs/heads/{name}"), "sha": commit});
+        Chore::new(
+            format!("restore the branch {name}"),
+            Method::POST,
+            "git/refs".to_owned(),
+            Some(body),
+        )
+    };
+    let present = branches(client)?;
+    Ok(baseline
+        .branches
+        .iter()
+        .filter(|(name, _)| !present.contains_key(*name))
+        .map(restore)
+        .collect())
 }
 
 fn delete_labels(client: &Client, baseline: &Baseline) -> Result<Vec<Chore>> {

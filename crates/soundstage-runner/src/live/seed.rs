@@ -35,7 +35,7 @@ impl Seeder<'_> {
             ));
         }
         let existing = branches(self.client)?;
-        if let Some(name) = self.repo.branches.keys().find(|name| existing.contains(*name)) {
+        if let Some(name) = self.repo.branches.keys().find(|name| existing.contains_key(*name)) {
             return Err(format!(
                 "it has a branch `{name}` from before the baseline, which must stay"
             ));

@@ -47,7 +47,7 @@ pub(crate) struct Turn {
 }
 
 impl Live {
-    /// Marks the cases that do not apply, and runs the preflight. It writes nothing. `say` explains long waits.
+    /// Marks the cases that do not apply, and runs the preflight. It writes nothing. `say` explains long waits and what a reset found.
     pub fn connect(
         repo: &str,
         api_url: Option<&str>,
@@ -100,7 +100,9 @@ impl Live {
         };
         lock.confirm(&client)?;
         let baseline = Baseline::read_or_record(&client, &check(&client)?)?;
-        reset(&client, &baseline, &lock, &mut |_| {})
+        // What is found now is no case's of this run, and may be somebody's work.
+        let mut tell = |what: &str| (client.say)(&format!("Before the case, had to {what}"));
+        reset(&client, &baseline, &lock, &mut tell)
             .map_err(|error| self.unclean("before", &error))?;
         let last_run = runs::newest(&client)?;
         // GitHub's times are whole seconds, so a new one must begin between the reset and the case.

@@ -363,3 +363,29 @@ fn the_install_example_runs_live_with_the_published_product() {
     remote.run(&RUN, &[example.to_str().unwrap(), "--var", "CLIMB_REPO=ann/gh-climb"]).exits(0);
     assert_eq!(remote.state(), before);
 }
+
+#[test]
+fn what_a_step_did_to_old_branches_and_pull_requests_loses_neither() {
+    let remote = Remote::start(&format!(
+        r#"{HEAD}steps:
+  - only: live
+    run: |
+      gh api repos/$REPO/branches/spare/rename -f new_name=moved
+      git push -q origin HEAD:refs/heads/other
+      gh api -X PATCH repos/$REPO/pulls/2 -f base=other
+"#
+    ));
+    let branch = |name: &str| {
+        remote.sh(&format!(
+            "gh api repos/ann/scratch/git/refs -f ref=refs/heads/{name} -f sha=$(gh api repos/ann/scratch/commits/old -q .sha) -q .object.sha"
+        ))
+    };
+    branch("spare");
+    let before = remote.state();
+    remote.run(&RUN, &[]).exits(0);
+    assert_eq!(remote.state(), before);
+
+    let commit = branch("mine");
+    let ran = remote.run(&RUN, &[]).exits(0);
+    assert!(ran.stderr.contains(&format!("delete the branch mine, at {commit}")), "{}", ran.stderr);
+}
