@@ -7,6 +7,7 @@ use serde::{Deserialize, Serialize};
 
 use crate::audit::TokenUse;
 use crate::failure::{Failure, Kind};
+use crate::model::{ModelMode, TurnUsage};
 use crate::variables::Variables;
 
 /// Something that happened in a run.
@@ -22,6 +23,10 @@ pub enum Event {
         fallback: Option<String>,
         /// The scratch repository's address, with `--github live`.
         live: Option<String>,
+        /// What answers the agents.
+        model: ModelMode,
+        /// Whether `--no-judge` leaves the verdicts to the other checks.
+        no_judge: bool,
     },
     /// Something happened in a case.
     Case(usize, CaseEvent),
@@ -96,6 +101,7 @@ impl From<Kind> for Status {
         match kind {
             Kind::Assertion | Kind::Timeout | Kind::NotFound => Self::Fail,
             Kind::Setup => Self::Error,
+            Kind::NotApplicable => Self::Na,
         }
     }
 }
@@ -133,8 +139,22 @@ pub struct StepResult {
     pub duration_ms: u64,
     /// What `show` picked from its output.
     pub shown: Option<String>,
+    /// What the judge made of each `judge` criterion.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub judged: Vec<Judgement>,
     /// Its folder within the attempt's evidence.
     pub evidence: Option<String>,
+}
+
+/// What became of one `judge` criterion.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Judgement {
+    /// What was asked.
+    pub criterion: String,
+    /// `pass`, `fail`, or `skip` if no judge was asked.
+    pub status: Status,
+    /// The judge's reasoning, or why there is none.
+    pub reasoning: String,
 }
 
 /// The step's name, after its section and phases.
@@ -163,6 +183,8 @@ pub struct Outcome {
     pub unimplemented: Vec<String>,
     /// What each App's tokens were granted, and what they used.
     pub tokens: Vec<TokenUse>,
+    /// What each of the agent's turns used.
+    pub usage: Vec<TurnUsage>,
     /// Its evidence, relative to the output folder.
     pub evidence: Option<PathBuf>,
     /// Where its state was kept.
@@ -178,6 +200,7 @@ impl Outcome {
             duration_ms: 0,
             unimplemented: Vec::new(),
             tokens: Vec::new(),
+            usage: Vec::new(),
             evidence: None,
             kept: None,
         }
@@ -213,4 +236,6 @@ pub enum Role {
     Agent,
     /// A service.
     Service,
+    /// An MCP server.
+    Mcp,
 }

@@ -24,6 +24,8 @@ pub enum Kind {
     NotFound,
     /// We could not find out, which makes the case an `error` rather than a `fail`.
     Setup,
+    /// The driver cannot give what the step asks for, which makes the case `na`.
+    NotApplicable,
 }
 
 /// A failure that explains itself.

@@ -12,6 +12,7 @@ pub mod guide;
 pub mod jq;
 pub mod mask;
 pub mod matchers;
+pub mod model;
 pub mod position;
 pub mod problem;
 pub mod script;

@@ -1,10 +1,14 @@
 //! What a scripted model does in one turn.
 
 use serde::{Deserialize, Serialize};
+use serde_json::{Map, Value};
 
 use crate::capture::Capture;
 use crate::position::{Position, Spanned};
-use crate::template::Template;
+use crate::problem::Problem;
+use crate::template::{JsonTemplate, Template};
+use crate::text::shorten;
+use crate::variables::Variables;
 
 /// One item of a `script`.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -29,6 +33,8 @@ pub enum ScriptAction {
         /// Its whole contents.
         text: Spanned<Template>,
     },
+    /// Call an MCP tool.
+    Tool(ToolUse),
     /// Say something. The last message is the turn's output.
     Say(Spanned<Template>),
     /// Run a Markdown guide's shell blocks.
@@ -40,4 +46,53 @@ pub enum ScriptAction {
         /// A block that holds any of these is left out.
         skip: Vec<Spanned<Template>>,
     },
+}
+
+/// A call of an MCP tool, as it is written.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
+pub struct ToolUse {
+    /// `SERVER.TOOL`.
+    pub name: Spanned<Template>,
+    /// Its arguments.
+    pub args: Option<JsonTemplate>,
+}
+
+/// A call of an MCP tool, with its variables filled in.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub struct ToolRequest {
+    /// A name under `agent.mcp`.
+    pub server: String,
+    /// The server's own name for the tool.
+    pub tool: String,
+    /// Its arguments.
+    pub args: Map<String, Value>,
+}
+
+impl ToolUse {
+    /// The server and the tool. A tool's name may hold dots, and a server's may not.
+    pub fn names(&self, variables: &Variables) -> Result<(String, String), Problem> {
+        let name = self.name.render(variables)?;
+        match name.split_once('.') {
+            Some((server, tool)) if !server.is_empty() && !tool.is_empty() => {
+                Ok((server.to_owned(), tool.to_owned()))
+            }
+            _ => Err(Problem::new(format!("`{}` does not name a tool", shorten(&name, 60)))
+                .at(&self.name.at)
+                .hint("write SERVER.TOOL, with a server from `agent.mcp`")),
+        }
+    }
+
+    /// The call, given the variables.
+    pub fn render(&self, variables: &Variables) -> Result<ToolRequest, Problem> {
+        let (server, tool) = self.names(variables)?;
+        let args = match self.args.as_ref().map(|args| args.render(variables)).transpose()? {
+            None => Map::new(),
+            Some(Value::Object(args)) => args,
+            Some(_) => {
+                let problem = Problem::new("`args` must be a map").at(&self.name.at);
+                return Err(problem.hint("write {NAME: VALUE}"));
+            }
+        };
+        Ok(ToolRequest { server, tool, args })
+    }
 }

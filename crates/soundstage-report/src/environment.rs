@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 use soundstage_core::event::{Event, Role, Version};
+use soundstage_core::model::ModelMode;
 
 type Versions = BTreeMap<String, Option<String>>;
 
@@ -19,11 +20,12 @@ pub struct Environment {
     dirty: Option<bool>,
     isolation: Option<String>,
     isolation_fallback: Option<String>,
-    model: &'static str,
+    model: ModelMode,
     github: &'static str,
     tools: Versions,
     agents: Versions,
     services: Versions,
+    mcp_servers: Versions,
 }
 
 impl Environment {
@@ -39,18 +41,20 @@ impl Environment {
             dirty: None,
             isolation: None,
             isolation_fallback: None,
-            model: "script",
+            model: ModelMode::Script,
             github: "local",
             tools: Versions::new(),
             agents: Versions::new(),
             services: Versions::new(),
+            mcp_servers: Versions::new(),
         }
     }
 
     /// Takes in an event.
     pub fn record(&mut self, event: &Event) {
         match event {
-            Event::Started { isolation, fallback, live, .. } => {
+            Event::Started { isolation, fallback, live, model, .. } => {
+                self.model = *model;
                 self.github = if live.is_some() { "live" } else { "local" };
                 self.isolation = Some(isolation.clone());
                 self.isolation_fallback.clone_from(fallback);
@@ -63,6 +67,7 @@ impl Environment {
                     Role::Tool => &mut self.tools,
                     Role::Agent => &mut self.agents,
                     Role::Service => &mut self.services,
+                    Role::Mcp => &mut self.mcp_servers,
                 };
                 let known = versions.entry(name.clone()).or_default();
                 *known = known.take().or_else(|| version.clone());

@@ -5,12 +5,15 @@ use std::path::PathBuf;
 use serde::{Serialize, Serializer};
 use soundstage_core::audit::TokenUse;
 use soundstage_core::event::{CaseEvent, CaseLabels, Event, Outcome, Status, StepResult};
+use soundstage_core::model::{ModelMode, TurnUsage};
 
 /// The results of a run, gathered from its events.
 #[derive(Debug, Default)]
 pub struct Scorecard {
     pub(crate) cases: Vec<CaseResult>,
     pub(crate) interrupted: Option<&'static str>,
+    pub(crate) model: ModelMode,
+    pub(crate) no_judge: bool,
 }
 
 #[derive(Debug, Serialize)]
@@ -30,6 +33,7 @@ pub(crate) struct Attempt {
     pub(crate) steps: Vec<StepResult>,
     pub(crate) unimplemented: Vec<String>,
     pub(crate) tokens: Vec<TokenUse>,
+    pub(crate) usage: Vec<TurnUsage>,
     pub(crate) evidence: Option<PathBuf>,
     pub(crate) kept: Option<PathBuf>,
 }
@@ -53,7 +57,8 @@ impl Scorecard {
     /// Takes in an event.
     pub fn record(&mut self, event: &Event) {
         match event {
-            Event::Started { cases, .. } => {
+            Event::Started { cases, model, no_judge, .. } => {
+                (self.model, self.no_judge) = (*model, *no_judge);
                 self.cases = cases.iter().cloned().map(CaseResult::new).collect()
             }
             Event::Case(index, event) => {
@@ -88,12 +93,16 @@ impl Serialize for Scorecard {
             format: u32,
             summary: Summary,
             interrupted: Option<&'a str>,
+            model: ModelMode,
+            no_judge: bool,
             cases: &'a [CaseResult],
         }
         File {
             format: 1,
             summary: self.summary(),
             interrupted: self.interrupted,
+            model: self.model,
+            no_judge: self.no_judge,
             cases: &self.cases,
         }
         .serialize(serializer)
@@ -115,6 +124,7 @@ impl CaseResult {
                 steps: Vec::new(),
                 unimplemented: Vec::new(),
                 tokens: Vec::new(),
+                usage: Vec::new(),
                 evidence: None,
                 kept: None,
             }),
@@ -125,8 +135,16 @@ impl CaseResult {
                 }
             }
             CaseEvent::Ended(outcome) => {
-                let Outcome { status, reason, duration_ms, unimplemented, tokens, evidence, kept } =
-                    outcome.clone();
+                let Outcome {
+                    status,
+                    reason,
+                    duration_ms,
+                    unimplemented,
+                    tokens,
+                    usage,
+                    evidence,
+                    kept,
+                } = outcome.clone();
                 (self.status, self.reason, self.duration_ms) = (status, reason, duration_ms);
                 if let Some(Attempt { steps, .. }) = self.attempts.pop() {
                     self.attempts.push(Attempt {
@@ -135,6 +153,7 @@ impl CaseResult {
                         steps,
                         unimplemented,
                         tokens,
+                        usage,
                         evidence,
                         kept,
                     });

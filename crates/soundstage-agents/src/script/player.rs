@@ -107,6 +107,7 @@ impl<'a> Player<'a> {
                 let (path, text) = (path.render(&variables)?, text.render(&variables)?);
                 Call::Write(FileWrite::new(self.turn.cwd, path, text))
             }
+            ScriptAction::Tool(_) => return Err(Failure::setup("the agent has no MCP server")),
             ScriptAction::Shell(text) => self.prepare(Source::of_item(text), None)?,
             ScriptAction::Follow { file, until, skip } => {
                 let file = self.turn.scenario_folder.join(file.render(&variables)?);

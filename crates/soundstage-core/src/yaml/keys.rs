@@ -6,15 +6,7 @@ use crate::text::shorten;
 
 /// Keys that the formats reserve for features which this version lacks, by the map that they belong to.
 /// A map that serde reads goes by its type's name.
-const RESERVED: &[(&str, &[&str])] = &[
-    ("Scenario", &["judge", "models", "repeat", "min_pass"]),
-    ("Agent", &["command", "mcp", "max_turns", "max_tokens"]),
-    ("Step", &["until", "transcript", "usage", "calls", "tool"]),
-    ("PromptFile", &["until"]),
-    ("Expect", &["judge"]),
-    ("Checks", &["judge"]),
-    ("ScriptItem", &["tool"]),
-];
+const RESERVED: &[(&str, &[&str])] = &[("Scenario", &["repeat", "min_pass"])];
 
 /// Whether the key names a feature of this map that this version lacks.
 pub fn is_reserved(map: &str, key: &str) -> bool {

@@ -65,6 +65,8 @@ async fn run_all(
         isolation: options.isolation.mode.to_string(),
         fallback: options.isolation.fallback,
         live: options.live.as_ref().map(|live| live.address()),
+        model: Default::default(),
+        no_judge: false,
     });
     let (interrupt, abort) = (CancellationToken::new(), CancellationToken::new());
     let (events, mut heard) = mpsc::unbounded_channel();

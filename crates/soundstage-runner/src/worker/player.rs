@@ -200,6 +200,7 @@ impl<'a> Player<'a> {
             line: step.at.line,
             duration_ms: 0,
             shown: None,
+            judged: Vec::new(),
             evidence: None,
         }
     }
