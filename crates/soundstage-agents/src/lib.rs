@@ -8,6 +8,7 @@ mod drivers;
 mod files;
 mod model;
 mod script;
+mod sse;
 mod transcript;
 
 pub use agent::{Agent, Reply, Setup, Turn};

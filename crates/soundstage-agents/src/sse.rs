@@ -1,0 +1,89 @@
+//! Reads server-sent events from bytes that arrive in pieces of any size.
+
+use std::mem;
+
+const BYTE_ORDER_MARK: char = '\u{FEFF}';
+
+/// One event.
+#[derive(Debug, Clone, PartialEq, Eq)]
+pub(crate) struct Event {
+    /// Its `event` field, or `message`.
+    pub name: String,
+    /// Its `data` fields, joined by newlines.
+    pub data: String,
+}
+
+/// An event that the stream's end cuts short is never given, as the standard says.
+#[derive(Debug, Default)]
+pub(crate) struct Parser {
+    line: Vec<u8>,
+    /// The last byte was a carriage return, so a line feed now ends no further line.
+    after_return: bool,
+    past_first_line: bool,
+    name: String,
+    /// Each `data` field so far, with a newline after it.
+    data: String,
+}
+
+impl Parser {
+    /// Takes the next piece, and gives the events that it completes.
+    pub(crate) fn feed(&mut self, bytes: &[u8]) -> Vec<Event> {
+        let mut events = Vec::new();
+        for &byte in bytes {
+            let after_return = mem::replace(&mut self.after_return, byte == b'\r');
+            match byte {
+                b'\n' if after_return => {}
+                b'\n' | b'\r' => events.extend(self.end_line()),
+                _ => self.line.push(byte),
+            }
+        }
+        events
+    }
+
+    /// The bytes held for an unfinished event, for a caller that limits an event's size.
+    pub(crate) fn held(&self) -> usize {
+        self.line.len() + self.name.len() + self.data.len()
+    }
+
+    fn end_line(&mut self) -> Option<Event> {
+        let bytes = mem::take(&mut self.line);
+        let text = String::from_utf8_lossy(&bytes);
+        let first = !mem::replace(&mut self.past_first_line, true);
+        let line = text.strip_prefix(BYTE_ORDER_MARK).filter(|_| first).unwrap_or(&text);
+        if line.is_empty() {
+            let (name, mut data) = (mem::take(&mut self.name), mem::take(&mut self.data));
+            data.pop()?;
+            return Some(Event {
+                name: if name.is_empty() { "message".into() } else { name },
+                data,
+            });
+        }
+        let (field, value) = line.split_once(':').unwrap_or((line, ""));
+        let value = value.strip_prefix(' ').unwrap_or(value);
+        match field {
+            "event" => value.clone_into(&mut self.name),
+            "data" => self.data.extend([value, "\n"]),
+            _ => {}
+        }
+        None
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn pieces_of_every_size_give_the_same_events() {
+        let stream = "\u{FEFF}data: é\r\ndata:  two\r\n\r\n: comment\n\nevent: lost\n\n\
+                      event:endpoint\rid: 7\rdata\r\rdata: a:b\n\ndata: cut short\n";
+        for size in 1..=stream.len() {
+            let mut parser = Parser::default();
+            let events: Vec<Event> =
+                stream.as_bytes().chunks(size).flat_map(|piece| parser.feed(piece)).collect();
+            let seen: Vec<_> = events.iter().map(|event| (&*event.name, &*event.data)).collect();
+            assert_eq!(seen, [("message", "é\n two"), ("endpoint", ""), ("message", "a:b")]);
+            assert_eq!(parser.held(), "cut short\n".len());
+        }
+    }
+}
