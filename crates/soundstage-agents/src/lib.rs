@@ -6,10 +6,13 @@
 mod agent;
 mod drivers;
 mod files;
+mod judge;
 mod model;
+pub mod outside;
 mod script;
 mod sse;
 mod transcript;
 
 pub use agent::{Agent, Reply, Setup, Turn};
 pub use drivers::{DriverInfo, drivers};
+pub use judge::{Exhibit, Judge, JudgeApi};
