@@ -3,18 +3,22 @@
 use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
+use soundstage_core::event::Role;
 use soundstage_core::failure::Failure;
+use soundstage_core::jq::Jq;
+use soundstage_core::model::TurnUsage;
+use soundstage_core::position::Spanned;
 use soundstage_core::script::ScriptItem;
 use soundstage_core::variables::Variables;
 use soundstage_process::{Limit, Stop, which};
 
-use crate::drivers::{self, Driver, Play};
+use crate::drivers::{self, Driver, DriverInfo, Play};
 use crate::files;
 use crate::script::{Player, Workshop};
 use crate::transcript::{Entry, Transcript};
 
 /// What an agent is started with.
-#[derive(Debug, Clone)]
+#[derive(Debug, Clone, Default)]
 pub struct Setup {
     /// The name of one of [`drivers`](crate::drivers()).
     pub driver: String,
@@ -22,8 +26,12 @@ pub struct Setup {
     pub model: Option<String>,
     /// More arguments for the agent's program.
     pub args: Vec<String>,
+    /// Shell text that starts the agent, for a driver that needs it.
+    pub command: Option<String>,
     /// The case's base environment, with `PATH` and `HOME`.
     pub env: Vec<(OsString, OsString)>,
+    /// The caller's real environment, for a driver that works on their desktop. Empty for any other.
+    pub caller_env: Vec<(OsString, OsString)>,
     /// A scratch folder for this agent alone.
     pub folder: PathBuf,
     /// A folder that all cases of the run share, even at the same time.
@@ -39,6 +47,8 @@ pub struct Turn<'a> {
     pub session: &'a str,
     /// What the model does.
     pub script: &'a [ScriptItem],
+    /// What ends the turn, over its calls at the tap, for a driver that cannot tell.
+    pub until: Option<&'a Spanned<Jq>>,
     /// For the script's templates and captures.
     pub variables: &'a Variables,
     /// The agent's whole environment. Of two entries with one name, the later holds.
@@ -62,12 +72,22 @@ pub struct Reply {
     pub stderr: String,
 }
 
+/// What is kept of a turn, whether or not it passed.
+#[derive(Debug, Clone)]
+pub struct TurnRecord {
+    /// What was said and done.
+    pub transcript: Vec<Entry>,
+    /// What it used, by the agent's own account.
+    pub usage: TurnUsage,
+}
+
 /// An agent that has passed its preflight, with its conversations.
 pub struct Agent {
     driver: Box<dyn Driver>,
+    info: DriverInfo,
     bash: PathBuf,
     folder: PathBuf,
-    turns: usize,
+    turns: Vec<TurnRecord>,
 }
 
 impl Agent {
@@ -79,36 +99,58 @@ impl Agent {
         let bash = which("bash", variable(&setup.env, "PATH"));
         let bash =
             bash.ok_or_else(|| Failure::setup("a script needs bash, which is not on PATH"))?;
-        Ok(Self { driver: drivers::start(setup, limit).await?, bash, folder, turns: 0 })
+        let (info, driver) = drivers::start(setup, limit).await?;
+        Ok(Self { driver, info, bash, folder, turns: Vec::new() })
     }
 
-    /// The agent's version. The preflight has found it, so this never waits.
-    pub async fn version(&self, _limit: &Limit) -> Option<String> {
-        self.driver.version()
+    /// What its driver can do.
+    pub fn info(&self) -> DriverInfo {
+        self.info
+    }
+
+    /// The name and the version of the agent, and of whatever else its driver relies on.
+    pub fn versions(&self) -> Vec<(Role, String, Option<String>)> {
+        self.driver.versions()
+    }
+
+    /// Its turns so far, oldest first.
+    pub fn turns(&self) -> &[TurnRecord] {
+        &self.turns
+    }
+
+    /// Ends whatever has outlived the turns. `passed` is the case's verdict.
+    pub async fn end(&mut self, _passed: bool) -> Result<(), Failure> {
+        self.driver.end().await
     }
 
     /// Gives the agent a prompt and has it play the script to its end.
     pub async fn turn(&mut self, turn: Turn<'_>, limit: &Limit) -> Result<Reply, Failure> {
-        self.turns += 1;
+        let number = self.turns.len() + 1;
         let (cwd, evidence) = (files::absolute(turn.cwd)?, files::absolute(turn.evidence)?);
         let turn = Turn { cwd: &cwd, evidence: &evidence, ..turn };
-        let scratch = files::make_folder(&self.folder.join(format!("turn-{}", self.turns)))?;
+        let scratch = files::make_folder(&self.folder.join(format!("turn-{number}")))?;
         let workshop = Workshop { bash: &self.bash, scratch: &scratch, evidence: &evidence };
         let mut play = Play {
             turn,
-            number: self.turns,
+            number,
             workshop,
             player: Player::new(turn, workshop),
             transcript: Transcript::default(),
+            usage: not_available(self.info.no_usage.unwrap_or("the agent did not report it")),
         };
         play.transcript.push(Entry::Prompt { text: turn.prompt.to_owned() });
         let reply = self.driver.turn(&mut play, limit).await;
         let saved = play.transcript.save(&evidence);
+        self.turns.push(TurnRecord { transcript: play.transcript.into(), usage: play.usage });
         if reply.is_err() && limit.stop() == Some(Stop::Cancelled) {
             return Err(interrupted());
         }
         reply.and_then(|reply| saved.map(|()| reply))
     }
+}
+
+pub(crate) fn not_available(reason: impl Into<String>) -> TurnUsage {
+    TurnUsage::Unknown { not_available: reason.into() }
 }
 
 pub(crate) fn interrupted() -> Failure {

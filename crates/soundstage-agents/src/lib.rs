@@ -13,6 +13,7 @@ mod script;
 mod sse;
 mod transcript;
 
-pub use agent::{Agent, Reply, Setup, Turn};
+pub use agent::{Agent, Reply, Setup, Turn, TurnRecord};
 pub use drivers::{DriverInfo, drivers};
 pub use judge::{Exhibit, Judge, JudgeApi};
+pub use transcript::Entry;

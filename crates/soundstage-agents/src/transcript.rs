@@ -8,13 +8,36 @@ use soundstage_core::failure::Failure;
 
 use crate::files;
 
-#[derive(Debug, Serialize)]
+/// One thing that was said or done.
+#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
-pub(crate) enum Entry {
-    Prompt { text: String },
-    Message { text: String },
-    ToolCall { id: String, name: String, arguments: Value },
-    ToolResult { id: String, text: String },
+pub enum Entry {
+    /// What the agent was asked.
+    Prompt {
+        /// All of it.
+        text: String,
+    },
+    /// What the model said.
+    Message {
+        /// Never empty.
+        text: String,
+    },
+    /// The model's call of one of the agent's tools.
+    ToolCall {
+        /// What its result refers to it by.
+        id: String,
+        /// The agent's own name for the tool.
+        name: String,
+        /// As the model gave them.
+        arguments: Value,
+    },
+    /// What the agent told the model of a call.
+    ToolResult {
+        /// The call's.
+        id: String,
+        /// As the agent formatted it.
+        text: String,
+    },
 }
 
 #[derive(Debug, Default)]
@@ -37,5 +60,11 @@ impl Transcript {
         let json = serde_json::to_string_pretty(&self.0)
             .map_err(|error| files::cannot("write", &file, &error.into()))?;
         files::write(&file, json + "\n")
+    }
+}
+
+impl From<Transcript> for Vec<Entry> {
+    fn from(transcript: Transcript) -> Self {
+        transcript.0
     }
 }

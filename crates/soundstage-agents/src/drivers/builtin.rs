@@ -4,10 +4,11 @@ use std::path::Path;
 use std::{fs, io};
 
 use serde_json::json;
+use soundstage_core::event::Role;
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_process::{Command, Exit, Limit, tail};
 
-use super::driver::{Driver, Pending, Play};
+use super::driver::{Driver, DriverInfo, Listing, Pending, Play};
 use crate::script::{Call, FileWrite, Move};
 use crate::transcript::Entry;
 use crate::{Reply, Setup};
@@ -15,15 +16,25 @@ use crate::{Reply, Setup};
 /// The most lines of a command's output that the transcript holds. The evidence has them all.
 const REPORTED_LINES: usize = 200;
 
+pub(super) const DRIVER: Listing = Listing {
+    info: DriverInfo {
+        name: "builtin",
+        no_usage: Some("the builtin driver calls no model"),
+        ..DriverInfo::PLAIN
+    },
+    start,
+    program: None,
+};
+
 struct Builtin;
 
-pub(super) fn start(_: Setup, _: &Limit) -> Pending<'_, Box<dyn Driver>> {
+fn start(_: Setup, _: &Limit) -> Pending<'_, Box<dyn Driver>> {
     Box::pin(async { Ok(Box::new(Builtin) as Box<dyn Driver>) })
 }
 
 impl Driver for Builtin {
-    fn version(&self) -> Option<String> {
-        Some(env!("CARGO_PKG_VERSION").to_owned())
+    fn versions(&self) -> Vec<(Role, String, Option<String>)> {
+        vec![(Role::Agent, DRIVER.info.name.to_owned(), Some(env!("CARGO_PKG_VERSION").to_owned()))]
     }
 
     fn turn<'a>(&'a mut self, play: &'a mut Play<'_>, limit: &'a Limit) -> Pending<'a, Reply> {

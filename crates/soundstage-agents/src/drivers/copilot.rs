@@ -4,8 +4,11 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use serde_json::{Value, json};
+use soundstage_core::failure::Failure;
 
-use super::program::{Account, Launch, Program};
+use super::driver::{DriverInfo, Listing};
+use super::launch::Vars;
+use super::program::{self, Account, Launch, Program, Site};
 use crate::model::{ToolCall, Toolbox};
 use crate::script::{Call, FileWrite, quote};
 
@@ -15,14 +18,24 @@ const WAIT: u32 = 30;
 /// What an existing file holds until `edit` puts the script's text in its place.
 const PLACEHOLDER: &str = "soundstage-placeholder";
 
-#[derive(Default)]
-pub(super) struct Copilot;
+pub(super) const DRIVER: Listing = Listing {
+    info: DriverInfo { name: "copilot", takes_args: true, ..DriverInfo::PLAIN },
+    start: |setup, limit| program::start(&Copilot, setup, limit),
+    program: Some(&Copilot),
+};
+
+struct Copilot;
 
 impl Program for Copilot {
-    const NAME: &str = "copilot";
-    const INSTALL: &str = "npm install -g @github/copilot";
+    fn name(&self) -> &'static str {
+        DRIVER.info.name
+    }
 
-    fn env(&self, cache: &Path) -> Vec<(&'static str, OsString)> {
+    fn install(&self) -> &'static str {
+        "npm install -g @github/copilot"
+    }
+
+    fn env(&self, cache: &Path) -> Vars {
         vec![
             ("COPILOT_OFFLINE", "true".into()),
             ("COPILOT_AUTO_UPDATE", "false".into()),
@@ -31,22 +44,25 @@ impl Program for Copilot {
         ]
     }
 
-    fn launch(&self, launch: &Launch<'_>) -> (Vec<OsString>, Vec<(&'static str, OsString)>) {
+    fn configure(&self, site: &Site<'_>) -> Result<Vars, Failure> {
+        Ok(vec![
+            ("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", site.server).into()),
+            // Copilot stars out its key wherever it sees it, so this must be no ordinary word.
+            ("COPILOT_PROVIDER_API_KEY", "soundstage-made-up-key".into()),
+            ("COPILOT_MODEL", site.setup.model.as_deref().unwrap_or("scripted").into()),
+            // Near its limit, it would have the model summarise the calls that we are following.
+            ("COPILOT_PROVIDER_MAX_PROMPT_TOKENS", "100000000".into()),
+        ])
+    }
+
+    fn launch(&self, launch: &Launch<'_>) -> Result<(Vec<OsString>, Vars), Failure> {
         let mut args: Vec<OsString> =
             ["--allow-all", "--output-format", "json", "--usage-output-file"]
                 .map(Into::into)
                 .into();
         args.push(launch.evidence.join("usage.json").into());
         args.extend(launch.resume.map(|id| format!("--resume={id}").into()));
-        let env = vec![
-            ("COPILOT_PROVIDER_BASE_URL", format!("{}/v1", launch.server).into()),
-            // Copilot stars out its key wherever it sees it, so this must be no ordinary word.
-            ("COPILOT_PROVIDER_API_KEY", "soundstage-made-up-key".into()),
-            ("COPILOT_MODEL", launch.model.unwrap_or("scripted").into()),
-            // Near its limit, it would have the model summarise the calls that we are following.
-            ("COPILOT_PROVIDER_MAX_PROMPT_TOKENS", "100000000".into()),
-        ];
-        (args, env)
+        Ok((args, self.configure(&launch.site)?))
     }
 
     fn read(&self, stdout: &str) -> Account {

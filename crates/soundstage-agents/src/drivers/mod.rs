@@ -3,6 +3,8 @@
 mod builtin;
 mod copilot;
 mod driver;
+mod ending;
+mod launch;
 mod preflight;
 mod program;
 

@@ -1,18 +1,30 @@
 //! Checks that an agent's program starts, once a run.
 
+use std::ffi::OsString;
 use std::fs::{File, TryLockError};
 use std::hash::{DefaultHasher, Hash, Hasher};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use soundstage_core::failure::Failure;
-use soundstage_process::{Command, Exit, Limit, Stop, tail};
+use soundstage_process::{Command, Exit, Limit, Stop, tail, which};
 
-use crate::agent::interrupted;
+use crate::agent::{interrupted, variable};
 use crate::files;
 
 /// A blocking wait for the lock could not be called off.
 const RETRY: Duration = Duration::from_millis(25);
+
+/// Finds a program on the PATH of `env`. `install` is the command that installs it.
+pub(super) fn locate(
+    name: &str,
+    install: &str,
+    env: &[(OsString, OsString)],
+) -> Result<PathBuf, Failure> {
+    which(name, variable(env, "PATH")).ok_or_else(|| {
+        Failure::setup(format!("`{name}` is not on PATH: install it with `{install}`"))
+    })
+}
 
 /// The first line that `command` prints, which asks a program for its version.
 ///
@@ -49,6 +61,13 @@ pub(super) async fn version(
         _ => Err(broken(&format!("`{name} --version` {exit} and gave no version"))
             .seen(&(tail(&command.stderr, 20) + "\n" + &stdout))),
     }
+}
+
+/// The number in a line such as `GitHub Copilot CLI 1.0.102.`, or else the line.
+pub(super) fn version_in(line: &str) -> &str {
+    let number =
+        line.split_whitespace().find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
+    number.map_or(line, |number| number.trim_end_matches('.'))
 }
 
 async fn lock(cache: &Path) -> Result<File, Failure> {

@@ -4,40 +4,50 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
-use soundstage_core::failure::{Failure, Kind};
-use soundstage_process::{Command, Exit, Limit, tail, which};
+use soundstage_core::event::Role;
+use soundstage_core::failure::Failure;
+use soundstage_process::{Command, Limit};
 
 use super::driver::{Driver, Pending, Play};
+use super::ending::Ending;
+use super::launch::{Vars, environment, with_input};
 use super::preflight;
-use crate::agent::variable;
-use crate::model::{Conversation, Progress, Server, Toolbox};
+use crate::model::{Conversation, Server, Toolbox};
 use crate::{Reply, Setup, files};
 
-/// An agent adds those that are missing to its commands' PATH, and may put them before ours.
-const STANDARD_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
-
 /// What is particular to one such agent. It reads its prompt from standard input.
-pub(super) trait Program: Toolbox + Default + 'static {
+pub(super) trait Program: Toolbox {
     /// The name of its executable.
-    const NAME: &str;
+    fn name(&self) -> &'static str;
+
     /// The command that installs it.
-    const INSTALL: &str;
+    fn install(&self) -> &'static str;
 
     /// Variables for every start. `cache` is its own folder, which all cases share.
-    fn env(&self, cache: &Path) -> Vec<(&'static str, OsString)>;
+    fn env(&self, cache: &Path) -> Vars;
 
-    /// The arguments and further variables for a turn.
-    fn launch(&self, launch: &Launch<'_>) -> (Vec<OsString>, Vec<(&'static str, OsString)>);
+    /// Gives it our model and keeps it offline, by variables and files, whatever its arguments are.
+    fn configure(&self, site: &Site<'_>) -> Result<Vars, Failure>;
+
+    /// The arguments and the variables for a turn, those of [`Program::configure`] among them.
+    fn launch(&self, launch: &Launch<'_>) -> Result<(Vec<OsString>, Vars), Failure>;
 
     /// Reads a turn's standard output.
     fn read(&self, stdout: &str) -> Account;
 }
 
-/// What a turn's command line is made from.
-pub(super) struct Launch<'a> {
+/// What an agent's configuration is made from.
+pub(super) struct Site<'a> {
+    pub setup: &'a Setup,
     /// The model server, as `http://127.0.0.1:PORT`.
     pub server: &'a str,
-    pub model: Option<&'a str>,
+    /// The environment that it will be started in.
+    pub env: &'a [(OsString, OsString)],
+}
+
+/// What a turn's command line is made from.
+pub(super) struct Launch<'a> {
+    pub site: Site<'a>,
     /// The agent's own id for the session to continue.
     pub resume: Option<&'a str>,
     pub evidence: &'a Path,
@@ -51,44 +61,43 @@ pub(super) struct Account {
     pub errors: Vec<String>,
 }
 
-struct Installed<P> {
-    program: P,
+struct Installed {
+    program: &'static dyn Program,
     file: PathBuf,
+    cache: PathBuf,
     version: String,
     setup: Setup,
     /// The agent's ids, by the scenario's names.
     sessions: HashMap<String, String>,
 }
 
-pub(super) fn start<P: Program>(setup: Setup, limit: &Limit) -> Pending<'_, Box<dyn Driver>> {
+pub(super) fn start<'a>(
+    program: &'static dyn Program,
+    setup: Setup,
+    limit: &'a Limit,
+) -> Pending<'a, Box<dyn Driver>> {
     Box::pin(async move {
-        let file = which(P::NAME, variable(&setup.env, "PATH")).ok_or_else(|| {
-            Failure::setup(format!(
-                "`{}` is not on PATH: install it with `{}`",
-                P::NAME,
-                P::INSTALL
-            ))
-        })?;
-        let program = P::default();
-        let setup = Setup { cache: setup.cache.join(P::NAME), ..setup };
+        let file = preflight::locate(program.name(), program.install(), &setup.env)?;
+        let cache = setup.cache.join(program.name());
         let command = Command {
             program: file.clone().into(),
             args: vec!["--version".into()],
-            env: environment(&setup.env, program.env(&setup.cache)),
+            env: environment(&setup.env, program.env(&cache)),
             cwd: setup.folder.clone(),
             stdout: setup.folder.join("version.stdout"),
             stderr: setup.folder.join("version.stderr"),
         };
-        let line = preflight::version(&command, &setup.cache, P::INSTALL, limit).await?;
-        let version = version_in(&line).to_owned();
-        let installed = Installed { program, file, version, setup, sessions: HashMap::new() };
-        Ok(Box::new(installed) as Box<dyn Driver>)
+        let line = preflight::version(&command, &cache, program.install(), limit).await?;
+        let version = preflight::version_in(&line).to_owned();
+        let sessions = HashMap::new();
+        Ok(Box::new(Installed { program, file, cache, version, setup, sessions })
+            as Box<dyn Driver>)
     })
 }
 
-impl<P: Program> Driver for Installed<P> {
-    fn version(&self) -> Option<String> {
-        Some(self.version.clone())
+impl Driver for Installed {
+    fn versions(&self) -> Vec<(Role, String, Option<String>)> {
+        vec![(Role::Agent, self.program.name().to_owned(), Some(self.version.clone()))]
     }
 
     fn turn<'a>(&'a mut self, play: &'a mut Play<'_>, limit: &'a Limit) -> Pending<'a, Reply> {
@@ -96,104 +105,41 @@ impl<P: Program> Driver for Installed<P> {
     }
 }
 
-impl<P: Program> Installed<P> {
+impl Installed {
     async fn play_out(&mut self, play: &mut Play<'_>, limit: &Limit) -> Result<Reply, Failure> {
         let server = Server::start().await?;
         let command = self.command(play, server.url())?;
-        let mut conversation = Conversation::new(&self.program, play);
+        let mut conversation = Conversation::new(self.program, play);
         let exit = tokio::select! {
             exit = command.run(limit) => exit.map_err(|error| Failure::setup(error.to_string()))?,
             never = server.serve(|request| conversation.answer(request)) => match never {},
         };
         let progress = conversation.into_progress();
-        let stdout = files::output(&command.stdout);
-        let Account { message, session, mut errors } = self.program.read(&stdout);
+        let Command { stdout, stderr, .. } = &command;
+        let Account { message, session, errors } = self.program.read(&files::output(stdout));
         self.sessions.extend(session.map(|id| (play.turn.session.to_owned(), id)));
-
-        let name = P::NAME;
-        let stage = match (progress, exit, &message) {
-            (Progress::Failed(failure), ..) => return Err(failure),
-            (Progress::Finished, Exit::Code(0), Some(message)) => {
-                let message = if message.trim().is_empty() { "" } else { message };
-                let stderr = files::output(&command.stderr);
-                return Ok(Reply { message: message.to_owned(), exit: exit.code(), stderr });
-            }
-            (Progress::Finished, Exit::Code(0), None) => (Kind::Setup, "without a final message"),
-            (Progress::Finished, ..) => (Kind::Setup, "after the script's last message"),
-            (Progress::Unasked, ..) => (Kind::Setup, "without asking the model what to do"),
-            (Progress::Playing, Exit::Code(0), _) => (Kind::Assertion, "before the script's end"),
-            (Progress::Playing, ..) => (Kind::Setup, "before the script's end"),
-        };
-        let mut kind = stage.0;
-        if let Exit::Stopped(_) = exit {
-            if let Some(failure) = play.player.timed_out() {
-                return Err(failure);
-            }
-            kind = Kind::Timeout;
-        }
-        errors.push(tail(&command.stderr, 20));
-        let mut seen = errors.join("\n").trim().to_owned();
-        if seen.is_empty() {
-            seen =
-                message.filter(|text| !text.is_empty()).unwrap_or_else(|| tail(&command.stdout, 5));
-        }
-        Err(play.player.place(Failure::new(kind, format!("{name} {exit} {}", stage.1)).seen(&seen)))
+        let name = self.program.name();
+        Ending { name, progress, exit, message, errors, stdout, stderr }.verdict(play)
     }
 
     fn command(&self, play: &Play<'_>, server: &str) -> Result<Command, Failure> {
         let turn = play.turn;
-        let (own_args, mut own_env) = self.program.launch(&Launch {
-            server,
-            model: self.setup.model.as_deref(),
+        let (mut args, mut own_env) = self.program.launch(&Launch {
+            site: Site { setup: &self.setup, server, env: turn.env },
             resume: self.sessions.get(turn.session).map(String::as_str),
             evidence: turn.evidence,
-        });
-        own_env.extend(self.program.env(&self.setup.cache));
-        // An argument could not hold a long prompt, and might be read as an option.
+        })?;
+        args.extend(self.setup.args.iter().map(OsString::from));
+        own_env.extend(self.program.env(&self.cache));
         let prompt = play.workshop.scratch.join("prompt");
         files::write(&prompt, turn.prompt)?;
-        let mut args: Vec<OsString> =
-            vec!["-c".into(), r#"exec "$@" <"$0""#.into(), prompt.into(), self.file.clone().into()];
-        args.extend(own_args);
-        args.extend(self.setup.args.iter().map(OsString::from));
         Ok(Command {
             program: play.workshop.bash.into(),
-            args,
+            args: with_input(&prompt, &self.file, args),
             env: environment(turn.env, own_env),
             cwd: turn.cwd.to_owned(),
             stdout: turn.evidence.join("agent.stdout"),
             stderr: turn.evidence.join("agent.stderr"),
         })
     }
-}
-
-/// `base` and the agent's `own` variables, with a way past any proxy to the model server.
-fn environment(
-    base: &[(OsString, OsString)],
-    own: Vec<(&'static str, OsString)>,
-) -> Vec<(OsString, OsString)> {
-    let extended = |name: &'static str, separator: &str, wanted: &str| {
-        let mut list = variable(base, name).to_owned();
-        for item in wanted.split(separator) {
-            if !list.to_string_lossy().split(separator).any(|listed| listed == item) {
-                list.push(if list.is_empty() { "" } else { separator });
-                list.push(item);
-            }
-        }
-        (name, list)
-    };
-    let lists = [
-        extended("PATH", ":", STANDARD_PATH),
-        extended("NO_PROXY", ",", "127.0.0.1"),
-        extended("no_proxy", ",", "127.0.0.1"),
-    ];
-    let added = lists.into_iter().chain(own).map(|(name, value)| (name.into(), value));
-    base.iter().cloned().chain(added).collect()
-}
-
-/// The number in a line such as `GitHub Copilot CLI 1.0.102.`, or else the line.
-fn version_in(line: &str) -> &str {
-    let number =
-        line.split_whitespace().find(|word| word.starts_with(|c: char| c.is_ascii_digit()));
-    number.map_or(line, |number| number.trim_end_matches('.'))
 }

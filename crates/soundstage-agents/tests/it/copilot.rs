@@ -61,7 +61,7 @@ async fn it_plays_a_script_with_its_own_tools_in_our_environment() {
     );
     let events = stage.read("evidence/agent.stdout");
     assert!(events.contains(prompt.trim_end()) && events.contains("git credential fill"));
-    assert!(agent.version(&stage.limit).await.unwrap().starts_with("1."));
+    assert!(agent.versions()[0].2.as_ref().unwrap().starts_with("1."));
 }
 
 #[tokio::test]

@@ -40,14 +40,13 @@ impl Stage {
             [root.path().join("bin"), tools].into_iter().chain(std::env::split_paths(&callers));
         let setup = Setup {
             driver: driver.to_owned(),
-            model: None,
-            args: Vec::new(),
             env: vec![
                 ("PATH".into(), std::env::join_paths(path).unwrap()),
                 ("HOME".into(), root.path().join("home").into()),
             ],
             folder: root.path().join("agent"),
             cache: root.path().join("cache"),
+            ..Setup::default()
         };
         let cancel = CancellationToken::new();
         Self { root, setup, limit: Limit::new(Duration::from_secs(300), cancel.clone()), cancel }
@@ -99,6 +98,7 @@ impl Stage {
             prompt,
             session,
             script,
+            until: None,
             variables: &Variables::from_iter([("WHO", "world")]),
             env: &self.setup.env,
             cwd: &self.path("work"),

@@ -100,7 +100,7 @@ async fn cases_that_share_a_cache_make_one_first_start() {
     let stage = stand_in("");
     let (one, two) = tokio::join!(stage.start(), stage.start());
     for agent in [one, two] {
-        assert_eq!(agent.version(&stage.limit).await.as_deref(), Some("1.2.3"));
+        assert_eq!(agent.versions()[0].2.as_deref(), Some("1.2.3"));
     }
     assert_eq!(stage.read("home/starts"), "x\n");
 }

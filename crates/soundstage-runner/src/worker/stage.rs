@@ -9,7 +9,7 @@ use std::path::Path;
 
 use soundstage_agents::{Agent, Setup};
 use soundstage_core::audit::Source;
-use soundstage_core::event::{Role, Version};
+use soundstage_core::event::Version;
 use soundstage_core::failure::Failure;
 use soundstage_core::variables::{Variables, given_name};
 use soundstage_github::harness::{JobHost, Options, Server};
@@ -190,12 +190,14 @@ impl Stage {
             env: self.environment(&variables, None, Source::Agent)?,
             folder,
             cache: job.cache.clone(),
+            ..Setup::default()
         };
         let started = Agent::start(setup, &deadline.limit)
             .await
             .map_err(|failure| deadline.explain(failure))?;
-        let version = started.version(&deadline.limit).await;
-        report(Report::Version(Version { role: Role::Agent, name: agent.driver.clone(), version }));
+        for (role, name, version) in started.versions() {
+            report(Report::Version(Version { role, name, version }));
+        }
         self.agent = Some(started);
         Ok(())
     }

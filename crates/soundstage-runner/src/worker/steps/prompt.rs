@@ -31,6 +31,7 @@ pub(super) async fn perform(
         prompt: &text,
         session: session.as_deref().unwrap_or("main"),
         script: &prompt.script,
+        until: None,
         variables: &handed,
         env: &env,
         cwd: &scope.cwd,
