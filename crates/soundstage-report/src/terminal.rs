@@ -46,7 +46,7 @@ impl Terminal {
     /// Shows an event, which the scorecard has already taken in.
     pub fn show(&mut self, event: &Event, scorecard: &Scorecard) {
         match event {
-            Event::Started { cases, isolation, fallback, live } => {
+            Event::Started { cases, isolation, fallback, live, .. } => {
                 let mut seen = HashSet::new();
                 self.shared_names = cases
                     .iter()

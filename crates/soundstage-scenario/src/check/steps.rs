@@ -239,7 +239,7 @@ impl<'a, 'c> Walk<'a, 'c> {
         let mut scope = outer.clone();
         for item in &prompt.script {
             match &item.action {
-                ScriptAction::Shell(_) => {}
+                ScriptAction::Shell(_) | ScriptAction::Tool(_) => {}
                 ScriptAction::Write { path, text } => self.checker.texts([path, text], &scope),
                 ScriptAction::Say(text) => self.checker.texts([text], &scope),
                 ScriptAction::Follow { file, until, skip } => {
