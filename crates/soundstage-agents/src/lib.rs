@@ -16,4 +16,5 @@ mod transcript;
 pub use agent::{Agent, Reply, Setup, Turn, TurnRecord};
 pub use drivers::{DriverInfo, drivers};
 pub use judge::{Exhibit, Judge, JudgeApi};
+pub use model::{Caps, ModelSource, Provider, Service};
 pub use transcript::Entry;

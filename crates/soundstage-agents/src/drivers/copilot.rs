@@ -9,7 +9,7 @@ use soundstage_core::failure::Failure;
 use super::driver::{DriverInfo, Listing};
 use super::launch::Vars;
 use super::program::{self, Account, Launch, Program, Site};
-use crate::model::{ToolCall, Toolbox};
+use crate::model::{OfferedTool, ToolCall, Toolbox};
 use crate::script::{Call, FileWrite, quote};
 
 /// How many seconds Copilot waits for a command before it turns to the model again.
@@ -24,7 +24,7 @@ pub(super) const DRIVER: Listing = Listing {
     program: Some(&Copilot),
 };
 
-struct Copilot;
+pub(super) struct Copilot;
 
 impl Program for Copilot {
     fn name(&self) -> &'static str {
@@ -81,11 +81,11 @@ impl Program for Copilot {
 }
 
 impl Toolbox for Copilot {
-    fn tool_calls(&self, call: &Call) -> Vec<ToolCall> {
-        match call {
+    fn tool_calls(&self, call: &Call, _: &[OfferedTool]) -> Result<Vec<ToolCall>, Failure> {
+        Ok(match call {
             Call::Shell(run) => vec![bash(&run.command(), &format!("Run line {}", run.at().line))],
             Call::Write(write) => write_file(write),
-        }
+        })
     }
 
     fn wait_for(&self, result: &str) -> Option<ToolCall> {
@@ -93,13 +93,17 @@ impl Toolbox for Copilot {
         let (_, shell) =
             status.split_once("shellId: ").filter(|_| status.contains("still running"))?;
         let shell = shell.split_whitespace().next()?;
-        Some(ToolCall { name: "read_bash", arguments: json!({"shellId": shell, "delay": WAIT}) })
+        Some(ToolCall {
+            name: "read_bash".into(),
+            namespace: None,
+            arguments: json!({"shellId": shell, "delay": WAIT}),
+        })
     }
 }
 
 fn bash(command: &str, description: &str) -> ToolCall {
     let arguments = json!({"command": command, "description": description, "initial_wait": WAIT});
-    ToolCall { name: "bash", arguments }
+    ToolCall { name: "bash".into(), namespace: None, arguments }
 }
 
 /// `create` needs the folder to exist and the file not to. Removing the file first would lose its
@@ -107,7 +111,8 @@ fn bash(command: &str, description: &str) -> ToolCall {
 fn write_file(write: &FileWrite) -> Vec<ToolCall> {
     let (path, text) = (write.path.to_string_lossy(), &write.text);
     let create = |path: &str| ToolCall {
-        name: "create",
+        name: "create".into(),
+        namespace: None,
         arguments: json!({"path": path, "file_text": text}),
     };
     if !write.path.is_file() {
@@ -126,5 +131,5 @@ fn write_file(write: &FileWrite) -> Vec<ToolCall> {
     // `edit` needs some text to replace, which an empty or binary file does not have.
     let arguments = json!({"path": path, "old_str": PLACEHOLDER, "new_str": text});
     let clear = bash(&format!("printf {PLACEHOLDER} > {file}"), "Clear the file");
-    vec![clear, ToolCall { name: "edit", arguments }]
+    vec![clear, ToolCall { name: "edit".into(), namespace: None, arguments }]
 }

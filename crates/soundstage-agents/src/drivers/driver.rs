@@ -10,6 +10,7 @@ use soundstage_core::problem::suggest;
 use soundstage_process::Limit;
 
 use super::program::Program;
+use crate::model::{OfferedTool, Toolbox};
 use crate::script::{Player, Workshop};
 use crate::transcript::Transcript;
 use crate::{Reply, Setup, Turn};
@@ -104,6 +105,11 @@ pub fn drivers() -> Vec<DriverInfo> {
 pub(super) fn known_program(word: &str) -> Option<&'static dyn Program> {
     let file = Path::new(word).file_name()?;
     DRIVERS.iter().filter_map(|listing| listing.program).find(|program| file == program.name())
+}
+
+/// The toolbox of the agent that offers these tools.
+pub(crate) fn toolbox_for(_offered: &[OfferedTool]) -> &'static dyn Toolbox {
+    &super::copilot::Copilot
 }
 
 pub(crate) async fn start(

@@ -30,7 +30,7 @@ impl Ending<'_> {
             (Progress::Failed(failure), ..) => return Err(failure),
             (Progress::Finished, Exit::Code(0), Some(message)) => {
                 // A model that has nothing to say sends one invisible character.
-                let is_blank = message.chars().all(|c| c.is_whitespace() || c == '\u{2060}');
+                let is_blank = message.chars().all(|c| c.is_whitespace() || c == '\u{200B}');
                 let message = if is_blank { "" } else { message };
                 let stderr = files::output(stderr);
                 return Ok(Reply { message: message.to_owned(), exit: exit.code(), stderr });

@@ -8,5 +8,5 @@ mod launch;
 mod preflight;
 mod program;
 
-pub(crate) use driver::{Driver, Play, start};
+pub(crate) use driver::{Driver, Play, start, toolbox_for};
 pub use driver::{DriverInfo, drivers};

@@ -12,7 +12,7 @@ use super::driver::{Driver, Pending, Play};
 use super::ending::Ending;
 use super::launch::{Vars, environment, with_input};
 use super::preflight;
-use crate::model::{Conversation, Server, Toolbox};
+use crate::model::{Model, Toolbox};
 use crate::{Reply, Setup, files};
 
 /// What is particular to one such agent. It reads its prompt from standard input.
@@ -107,14 +107,11 @@ impl Driver for Installed {
 
 impl Installed {
     async fn play_out(&mut self, play: &mut Play<'_>, limit: &Limit) -> Result<Reply, Failure> {
-        let server = Server::start().await?;
-        let command = self.command(play, server.url())?;
-        let mut conversation = Conversation::new(self.program, play);
-        let exit = tokio::select! {
-            exit = command.run(limit) => exit.map_err(|error| Failure::setup(error.to_string()))?,
-            never = server.serve(|request| conversation.answer(request)) => match never {},
-        };
-        let progress = conversation.into_progress();
+        let model =
+            Model::start(Default::default(), Default::default(), &self.setup.driver).await?;
+        let command = self.command(play, model.url())?;
+        let (exit, progress) = model.serve(Some(self.program), play, command.run(limit)).await?;
+        let exit = exit.map_err(|error| Failure::setup(error.to_string()))?;
         let Command { stdout, stderr, .. } = &command;
         let Account { message, session, errors } = self.program.read(&files::output(stdout));
         self.sessions.extend(session.map(|id| (play.turn.session.to_owned(), id)));

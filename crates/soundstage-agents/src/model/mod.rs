@@ -1,10 +1,19 @@
-//! The scripted model: a loopback server, the wires that it speaks, and what it says on them.
+//! An agent's model: a loopback server, the wires that it speaks, and where its answers come from.
 
-mod chat;
+mod caps;
 mod conversation;
 mod exchange;
+mod handle;
+mod listener;
+mod provider;
+mod relay;
 mod server;
+mod sitting;
+mod wire;
 
-pub(crate) use conversation::{Conversation, Progress, Toolbox};
-pub(crate) use exchange::ToolCall;
-pub(crate) use server::Server;
+pub use caps::Caps;
+pub(crate) use conversation::{Progress, Toolbox};
+pub(crate) use exchange::{OfferedTool, ToolCall};
+pub use handle::ModelSource;
+pub(crate) use handle::{KEY, Model};
+pub use provider::{Provider, Service};
