@@ -1,6 +1,7 @@
 //! Reads server-sent events from bytes that arrive in pieces of any size.
 
 use std::mem;
+use std::time::Duration;
 
 const BYTE_ORDER_MARK: char = '\u{FEFF}';
 
@@ -23,6 +24,9 @@ pub(crate) struct Parser {
     name: String,
     /// Each `data` field so far, with a newline after it.
     data: String,
+    id: Option<String>,
+    last_id: Option<String>,
+    retry: Option<Duration>,
 }
 
 impl Parser {
@@ -45,12 +49,23 @@ impl Parser {
         self.line.len() + self.name.len() + self.data.len()
     }
 
+    /// The `id` of the last whole event that had one, from which a stream can be resumed.
+    pub(crate) fn last_id(&self) -> Option<&str> {
+        self.last_id.as_deref().filter(|id| !id.is_empty())
+    }
+
+    /// How long the server has asked a client to wait before it resumes.
+    pub(crate) fn retry(&self) -> Option<Duration> {
+        self.retry
+    }
+
     fn end_line(&mut self) -> Option<Event> {
         let bytes = mem::take(&mut self.line);
         let text = String::from_utf8_lossy(&bytes);
         let first = !mem::replace(&mut self.past_first_line, true);
         let line = text.strip_prefix(BYTE_ORDER_MARK).filter(|_| first).unwrap_or(&text);
         if line.is_empty() {
+            self.last_id = self.id.take().or(self.last_id.take());
             let (name, mut data) = (mem::take(&mut self.name), mem::take(&mut self.data));
             data.pop()?;
             return Some(Event {
@@ -63,6 +78,8 @@ impl Parser {
         match field {
             "event" => value.clone_into(&mut self.name),
             "data" => self.data.extend([value, "\n"]),
+            "id" => self.id = Some(value.to_owned()),
+            "retry" => self.retry = value.parse().ok().map(Duration::from_millis).or(self.retry),
             _ => {}
         }
         None
@@ -76,7 +93,7 @@ mod tests {
     #[test]
     fn pieces_of_every_size_give_the_same_events() {
         let stream = "\u{FEFF}data: é\r\ndata:  two\r\n\r\n: comment\n\nevent: lost\n\n\
-                      event:endpoint\rid: 7\rdata\r\rdata: a:b\n\ndata: cut short\n";
+                      event:endpoint\rid: 7\rdata\r\rdata: a:b\nretry: 5\n\nid: 8\ndata: cut short\n";
         for size in 1..=stream.len() {
             let mut parser = Parser::default();
             let events: Vec<Event> =
@@ -84,6 +101,8 @@ mod tests {
             let seen: Vec<_> = events.iter().map(|event| (&*event.name, &*event.data)).collect();
             assert_eq!(seen, [("message", "é\n two"), ("endpoint", ""), ("message", "a:b")]);
             assert_eq!(parser.held(), "cut short\n".len());
+            assert_eq!(parser.last_id(), Some("7"));
+            assert_eq!(parser.retry(), Some(Duration::from_millis(5)));
         }
     }
 }
