@@ -70,7 +70,7 @@ pub(super) fn version_in(line: &str) -> &str {
     number.map_or(line, |number| number.trim_end_matches('.'))
 }
 
-async fn lock(cache: &Path) -> Result<File, Failure> {
+pub(super) async fn lock(cache: &Path) -> Result<File, Failure> {
     let path = cache.join("lock");
     let cannot = |error| files::cannot("lock", &path, &error);
     let file = File::create(&path).map_err(cannot)?;
