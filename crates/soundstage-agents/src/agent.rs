@@ -4,7 +4,7 @@ use std::ffi::{OsStr, OsString};
 use std::path::{Path, PathBuf};
 
 use soundstage_core::event::Role;
-use soundstage_core::failure::Failure;
+use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::jq::Jq;
 use soundstage_core::model::TurnUsage;
 use soundstage_core::position::Spanned;
@@ -14,6 +14,8 @@ use soundstage_process::{Limit, Stop, which};
 
 use crate::drivers::{self, Driver, DriverInfo, Play};
 use crate::files;
+use crate::mcp::Tap;
+use crate::model::{Caps, Model, ModelSource};
 use crate::script::{Player, Workshop};
 use crate::transcript::{Entry, Transcript};
 
@@ -36,6 +38,12 @@ pub struct Setup {
     pub folder: PathBuf,
     /// A folder that all cases of the run share, even at the same time.
     pub cache: PathBuf,
+    /// The way to its MCP servers, if it has any.
+    pub tap: Option<Tap>,
+    /// What answers its requests to its model.
+    pub source: ModelSource,
+    /// What it may spend.
+    pub caps: Caps,
 }
 
 /// One prompt, and what the model does about it.
@@ -85,6 +93,8 @@ pub struct TurnRecord {
 pub struct Agent {
     driver: Box<dyn Driver>,
     info: DriverInfo,
+    model: Option<Model>,
+    tap: Option<Tap>,
     bash: PathBuf,
     folder: PathBuf,
     turns: Vec<TurnRecord>,
@@ -99,8 +109,13 @@ impl Agent {
         let bash = which("bash", variable(&setup.env, "PATH"));
         let bash =
             bash.ok_or_else(|| Failure::setup("a script needs bash, which is not on PATH"))?;
+        let (tap, source, caps) = (setup.tap.clone(), setup.source.clone(), setup.caps);
         let (info, driver) = drivers::start(setup, limit).await?;
-        Ok(Self { driver, info, bash, folder, turns: Vec::new() })
+        let model = match info.service {
+            Some(_) => Some(Model::start(source, caps, info.name).await?),
+            None => None,
+        };
+        Ok(Self { driver, info, model, tap, bash, folder, turns: Vec::new() })
     }
 
     /// What its driver can do.
@@ -119,8 +134,10 @@ impl Agent {
     }
 
     /// Ends whatever has outlived the turns. `passed` is the case's verdict.
-    pub async fn end(&mut self, _passed: bool) -> Result<(), Failure> {
-        self.driver.end().await
+    pub async fn end(&mut self, passed: bool) -> Result<(), Failure> {
+        let ended = self.driver.end().await;
+        let closed = self.model.as_ref().map_or(Ok(()), |model| model.end(passed));
+        ended.and(closed)
     }
 
     /// Gives the agent a prompt and has it play the script to its end.
@@ -130,16 +147,21 @@ impl Agent {
         let turn = Turn { cwd: &cwd, evidence: &evidence, ..turn };
         let scratch = files::make_folder(&self.folder.join(format!("turn-{number}")))?;
         let workshop = Workshop { bash: &self.bash, scratch: &scratch, evidence: &evidence };
+        let tap = self.tap.as_ref();
         let mut play = Play {
             turn,
             number,
             workshop,
-            player: Player::new(turn, workshop),
+            player: Player::new(turn, workshop, tap),
+            model: self.model.as_ref(),
+            tap,
+            mark: tap.map_or(0, Tap::mark),
             transcript: Transcript::default(),
             usage: not_available(self.info.no_usage.unwrap_or("the agent did not report it")),
         };
         play.transcript.push(Entry::Prompt { text: turn.prompt.to_owned() });
         let reply = self.driver.turn(&mut play, limit).await;
+        let reply = reply.map_err(|failure| with_activity(failure, &play));
         let saved = play.transcript.save(&evidence);
         self.turns.push(TurnRecord { transcript: play.transcript.into(), usage: play.usage });
         if reply.is_err() && limit.stop() == Some(Stop::Cancelled) {
@@ -147,6 +169,17 @@ impl Agent {
         }
         reply.and_then(|reply| saved.map(|()| reply))
     }
+}
+
+/// Has a timeout say what the tap saw, unless it came in a command, which says more.
+fn with_activity(mut failure: Failure, play: &Play<'_>) -> Failure {
+    if let Some(tap) = play.tap
+        && failure.kind == Kind::Timeout
+        && !play.player.is_in_own_tool()
+    {
+        failure.message = format!("{}; {}", failure.message, tap.activity(play.mark));
+    }
+    failure
 }
 
 pub(crate) fn not_available(reason: impl Into<String>) -> TurnUsage {

@@ -2,14 +2,14 @@
 
 use std::path::Path;
 
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 use serde_json::Value;
 use soundstage_core::failure::Failure;
 
 use crate::files;
 
 /// One thing that was said or done.
-#[derive(Debug, Clone, PartialEq, Eq, Serialize)]
+#[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
 #[serde(tag = "type", rename_all = "snake_case")]
 pub enum Entry {
     /// What the agent was asked.
@@ -46,6 +46,10 @@ pub(crate) struct Transcript(Vec<Entry>);
 impl Transcript {
     pub(crate) fn push(&mut self, entry: Entry) {
         self.0.push(entry);
+    }
+
+    pub(crate) fn last(&self) -> Option<&Entry> {
+        self.0.last()
     }
 
     /// Adds a message, unless it is empty.

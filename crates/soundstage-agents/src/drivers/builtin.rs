@@ -53,10 +53,15 @@ async fn play_out(play: &mut Play<'_>, limit: &Limit) -> Result<Reply, Failure> 
         };
         calls += 1;
         let id = format!("call_{}_{calls}", play.number);
+        let tool;
         let (name, arguments) = match call {
             Call::Shell(run) => ("shell", json!({"command": run.text()})),
             Call::Write(write) => {
                 ("write", json!({"path": write.path.to_string_lossy(), "text": write.text}))
+            }
+            Call::Tool(run) => {
+                tool = format!("{}.{}", run.request.server, run.request.tool);
+                (&*tool, json!(run.request.args))
             }
         };
         play.transcript.push(Entry::ToolCall { id: id.clone(), name: name.to_owned(), arguments });
@@ -64,6 +69,10 @@ async fn play_out(play: &mut Play<'_>, limit: &Limit) -> Result<Reply, Failure> 
             Call::Write(write) => {
                 write_file(write).err().map(|why| why.to_string()).unwrap_or_default()
             }
+            Call::Tool(run) => match run.perform(limit).await {
+                Ok(report) => report,
+                Err(failure) => return Err(play.player.place(failure)),
+            },
             Call::Shell(run) => {
                 let output = play.workshop.scratch.join(&id);
                 let command = Command {

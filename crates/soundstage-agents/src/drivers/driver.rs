@@ -9,16 +9,21 @@ use soundstage_core::model::TurnUsage;
 use soundstage_core::problem::suggest;
 use soundstage_process::Limit;
 
+use super::generic::Generic;
 use super::program::Program;
-use crate::model::{OfferedTool, Toolbox};
+use crate::mcp::Tap;
+use crate::model::{Model, OfferedTool, Service, Toolbox};
 use crate::script::{Player, Workshop};
 use crate::transcript::Transcript;
 use crate::{Reply, Setup, Turn};
 
-#[rustfmt::skip]
 const DRIVERS: &[Listing] = &[
     super::builtin::DRIVER,
     super::copilot::DRIVER,
+    super::claude::DRIVER,
+    super::codex::DRIVER,
+    super::gemini::DRIVER,
+    super::opencode::DRIVER,
 ];
 
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Failure>> + Send + 'a>>;
@@ -56,6 +61,17 @@ pub(crate) struct Play<'a> {
     pub transcript: Transcript,
     /// Not available until the driver sets it.
     pub usage: TurnUsage,
+    pub model: Option<&'a Model>,
+    pub tap: Option<&'a Tap>,
+    /// The tap's mark at the turn's start.
+    pub mark: u64,
+}
+
+impl Play<'_> {
+    /// The agent's model, which a driver has if it names a `service`.
+    pub(crate) fn model(&self) -> Result<Model, Failure> {
+        self.model.cloned().ok_or_else(|| Failure::setup("this driver has no model"))
+    }
 }
 
 /// What a scenario may ask of a driver.
@@ -79,6 +95,8 @@ pub struct DriverInfo {
     pub no_usage: Option<&'static str>,
     /// Whether it works in the caller's own desktop session, with their credentials.
     pub on_desktop: bool,
+    /// Whose variables name its live provider. A driver without one calls no model of ours.
+    pub service: Option<Service>,
 }
 
 impl DriverInfo {
@@ -93,6 +111,7 @@ impl DriverInfo {
         has_transcript: true,
         no_usage: None,
         on_desktop: false,
+        service: None,
     };
 }
 
@@ -104,12 +123,19 @@ pub fn drivers() -> Vec<DriverInfo> {
 /// The agent that a word of a command starts, if we know it.
 pub(super) fn known_program(word: &str) -> Option<&'static dyn Program> {
     let file = Path::new(word).file_name()?;
-    DRIVERS.iter().filter_map(|listing| listing.program).find(|program| file == program.name())
+    programs().find(|program| file == program.name())
+}
+
+fn programs() -> impl Iterator<Item = &'static dyn Program> {
+    DRIVERS.iter().filter_map(|listing| listing.program)
 }
 
 /// The toolbox of the agent that offers these tools.
-pub(crate) fn toolbox_for(_offered: &[OfferedTool]) -> &'static dyn Toolbox {
-    &super::copilot::Copilot
+pub(crate) fn toolbox_for(offered: &[OfferedTool]) -> &'static dyn Toolbox {
+    match programs().find(|program| program.recognises(offered)) {
+        Some(program) => program,
+        None => &Generic,
+    }
 }
 
 pub(crate) async fn start(

@@ -6,7 +6,9 @@ use soundstage_core::failure::{Failure, Kind};
 use soundstage_process::{Exit, tail};
 
 use super::driver::Play;
+use crate::mcp::Tap;
 use crate::model::Progress;
+use crate::transcript::Entry;
 use crate::{Reply, files};
 
 /// What is known once an agent has stopped.
@@ -26,24 +28,33 @@ pub(super) struct Ending<'a> {
 impl Ending<'_> {
     pub(super) fn verdict(self, play: &Play<'_>) -> Result<Reply, Failure> {
         let Self { name, progress, exit, message, mut errors, stdout, stderr } = self;
+        let (after, before) = if play.model.is_some_and(|model| !model.is_live()) {
+            ("after the script's last message", "before the script's end")
+        } else {
+            ("after the model's last answer", "before the model's last answer")
+        };
         let (mut kind, stage) = match (progress, exit, &message) {
             (Progress::Failed(failure), ..) => return Err(failure),
             (Progress::Finished, Exit::Code(0), Some(message)) => {
                 // A model that has nothing to say sends one invisible character.
-                let is_blank = message.chars().all(|c| c.is_whitespace() || c == '\u{200B}');
+                let is_blank = message.chars().all(|c| c.is_whitespace() || c == '\u{2060}');
                 let message = if is_blank { "" } else { message };
                 let stderr = files::output(stderr);
                 return Ok(Reply { message: message.to_owned(), exit: exit.code(), stderr });
             }
             (Progress::Finished, Exit::Code(0), None) => (Kind::Setup, "without a final message"),
-            (Progress::Finished, ..) => (Kind::Setup, "after the script's last message"),
+            (Progress::Finished, ..) => (Kind::Setup, after),
             (Progress::Unasked, ..) => (Kind::Setup, "without asking the model what to do"),
-            (Progress::Playing, Exit::Code(0), _) => (Kind::Assertion, "before the script's end"),
-            (Progress::Playing, ..) => (Kind::Setup, "before the script's end"),
+            (Progress::Playing, Exit::Code(0), _) => (Kind::Assertion, before),
+            (Progress::Playing, ..) => (Kind::Setup, before),
         };
         if let Exit::Stopped(_) = exit {
             if let Some(failure) = play.player.timed_out() {
                 return Err(failure);
+            }
+            if let Some(Entry::ToolCall { name: tool, arguments, .. }) = play.transcript.last() {
+                let message = format!("{name} {exit} in a call of its `{tool}` tool");
+                return Err(Failure::new(Kind::Timeout, message).seen(&arguments.to_string()));
             }
             kind = Kind::Timeout;
         }
@@ -53,5 +64,40 @@ impl Ending<'_> {
             seen = message.filter(|text| !text.is_empty()).unwrap_or_else(|| tail(stdout, 5));
         }
         Err(play.player.place(Failure::new(kind, format!("{name} {exit} {stage}")).seen(&seen)))
+    }
+}
+
+/// Finds out whether an agent has left out an MCP server, which most do without a word.
+pub(super) struct Roll<'t>(Vec<(&'t Tap, String, u64)>);
+
+impl<'t> Roll<'t> {
+    /// Before the agent is to connect.
+    pub(super) fn take(tap: Option<&'t Tap>) -> Self {
+        let servers = |tap: &'t Tap| {
+            tap.endpoints().into_iter().map(move |server| {
+                let connections = tap.connections(&server.name);
+                (tap, server.name, connections)
+            })
+        };
+        Self(tap.into_iter().flat_map(servers).collect())
+    }
+
+    /// `verdict`, unless a missing server spoils or explains it.
+    pub(super) fn call(
+        &self,
+        name: &str,
+        verdict: Result<Reply, Failure>,
+    ) -> Result<Reply, Failure> {
+        let missing =
+            self.0.iter().find(|(tap, server, before)| tap.connections(server) == *before);
+        let Some((_, server, _)) = missing else { return verdict };
+        let message = format!("{name} never connected to the MCP server `{server}`");
+        match verdict {
+            Ok(reply) => Err(Failure::assertion(message).seen(&reply.stderr)),
+            Err(failure) if failure.kind == Kind::Assertion => {
+                Err(Failure { message: format!("{}; {message}", failure.message), ..failure })
+            }
+            Err(failure) => Err(failure),
+        }
     }
 }

@@ -4,6 +4,7 @@ use std::ffi::OsString;
 use std::path::Path;
 
 use crate::agent::variable;
+use crate::model::Model;
 
 /// An agent adds those that are missing to its commands' PATH, and may put them before ours.
 const STANDARD_PATH: &str = "/usr/local/bin:/usr/bin:/bin:/usr/local/sbin:/usr/sbin:/sbin";
@@ -30,6 +31,18 @@ pub(super) fn environment(base: &[(OsString, OsString)], own: Vars) -> Vec<(OsSt
     ];
     let added = lists.into_iter().chain(own).map(|(name, value)| (name.into(), value));
     base.iter().cloned().chain(added).collect()
+}
+
+/// `env` with what the model's provider needs set or removed.
+pub(super) fn with_model(
+    mut env: Vec<(OsString, OsString)>,
+    model: &Model,
+) -> Vec<(OsString, OsString)> {
+    for (name, value) in model.env() {
+        env.retain(|(other, _)| *other != *name);
+        env.extend(value.map(|value| (name.into(), value.into())));
+    }
+    env
 }
 
 /// The arguments of a bash that becomes `program`, with the file `input` as its standard input.

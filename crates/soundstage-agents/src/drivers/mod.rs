@@ -1,12 +1,19 @@
 //! The agents that we can drive, a file each.
 
+mod account;
 mod builtin;
+mod claude;
+mod codex;
 mod copilot;
 mod driver;
 mod ending;
+mod gemini;
+mod generic;
 mod launch;
+mod opencode;
 mod preflight;
 mod program;
+mod tools;
 mod vscode;
 
 pub(crate) use driver::{Driver, Play, start, toolbox_for};

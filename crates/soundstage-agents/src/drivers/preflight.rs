@@ -9,11 +9,33 @@ use std::time::Duration;
 use soundstage_core::failure::Failure;
 use soundstage_process::{Command, Exit, Limit, Stop, tail, which};
 
+use super::launch::environment;
+use super::program::Program;
 use crate::agent::{interrupted, variable};
-use crate::files;
+use crate::{Setup, files};
 
 /// A blocking wait for the lock could not be called off.
 const RETRY: Duration = Duration::from_millis(25);
+
+/// Where a known agent is, and its version. `cache` is its own.
+pub(super) async fn installed(
+    program: &dyn Program,
+    setup: &Setup,
+    cache: &Path,
+    limit: &Limit,
+) -> Result<(PathBuf, String), Failure> {
+    let file = locate(program.name(), program.install(), &setup.env)?;
+    let command = Command {
+        program: file.clone().into(),
+        args: vec!["--version".into()],
+        env: environment(&setup.env, program.env(cache)),
+        cwd: setup.folder.clone(),
+        stdout: setup.folder.join("version.stdout"),
+        stderr: setup.folder.join("version.stderr"),
+    };
+    let line = version(&command, cache, program.install(), limit).await?;
+    Ok((file, version_in(&line).to_owned()))
+}
 
 /// Finds a program on the PATH of `env`. `install` is the command that installs it.
 pub(super) fn locate(

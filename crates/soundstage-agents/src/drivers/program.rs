@@ -4,15 +4,20 @@ use std::collections::HashMap;
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
+use serde_json::{Map, Value};
 use soundstage_core::event::Role;
 use soundstage_core::failure::Failure;
+use soundstage_core::model::Usage;
 use soundstage_process::{Command, Limit};
 
+use super::account::{Account, NOTHING_USED};
 use super::driver::{Driver, Pending, Play};
-use super::ending::Ending;
-use super::launch::{Vars, environment, with_input};
+use super::ending::{Ending, Roll};
+use super::launch::{Vars, environment, with_input, with_model};
 use super::preflight;
-use crate::model::{Model, Toolbox};
+use crate::agent::variable;
+use crate::mcp::{Endpoint, Tap};
+use crate::model::{Model, ModelSource, OfferedTool, Toolbox};
 use crate::{Reply, Setup, files};
 
 /// What is particular to one such agent. It reads its prompt from standard input.
@@ -23,42 +28,68 @@ pub(super) trait Program: Toolbox {
     /// The command that installs it.
     fn install(&self) -> &'static str;
 
+    /// Whether a request that offers these tools comes from this agent.
+    fn recognises(&self, offered: &[OfferedTool]) -> bool;
+
     /// Variables for every start. `cache` is its own folder, which all cases share.
     fn env(&self, cache: &Path) -> Vars;
 
     /// Gives it our model and keeps it offline, by variables and files, whatever its arguments are.
     fn configure(&self, site: &Site<'_>) -> Result<Vars, Failure>;
 
-    /// The arguments and the variables for a turn, those of [`Program::configure`] among them.
+    /// The arguments and the variables for a turn, which do all that [`Program::configure`] does.
     fn launch(&self, launch: &Launch<'_>) -> Result<(Vec<OsString>, Vars), Failure>;
 
-    /// Reads a turn's standard output.
-    fn read(&self, stdout: &str) -> Account;
+    /// Reads a turn's standard output, and whatever it was told to leave in `evidence`.
+    fn read(&self, stdout: &str, evidence: &Path) -> Account;
 }
 
 /// What an agent's configuration is made from.
 pub(super) struct Site<'a> {
     pub setup: &'a Setup,
-    /// The model server, as `http://127.0.0.1:PORT`.
-    pub server: &'a str,
+    pub model: &'a Model,
     /// The environment that it will be started in.
     pub env: &'a [(OsString, OsString)],
+}
+
+impl Site<'_> {
+    /// The model that the agent is told to ask for. Without one it has its own default.
+    pub(super) fn model_name(&self, scripted: &str) -> Option<String> {
+        self.model.name(self.setup.model.as_deref(), scripted)
+    }
+
+    /// The case's HOME.
+    pub(super) fn home(&self) -> Result<&Path, Failure> {
+        let home = Some(Path::new(variable(self.env, "HOME"))).filter(|home| home.is_absolute());
+        home.ok_or_else(|| Failure::setup("the agent needs HOME to be an absolute path"))
+    }
+
+    /// Whether the answers are a script's. A replay is started as its recording was.
+    pub(super) fn is_scripted(&self) -> bool {
+        matches!(self.setup.source, ModelSource::Script)
+    }
 }
 
 /// What a turn's command line is made from.
 pub(super) struct Launch<'a> {
     pub site: Site<'a>,
+    /// The MCP servers, at the tap.
+    pub servers: &'a [Endpoint],
     /// The agent's own id for the session to continue.
     pub resume: Option<&'a str>,
     pub evidence: &'a Path,
 }
 
-/// What an agent says of its turn.
-#[derive(Default)]
-pub(super) struct Account {
-    pub message: Option<String>,
-    pub session: Option<String>,
-    pub errors: Vec<String>,
+impl Launch<'_> {
+    /// The scenario's own arguments.
+    pub(super) fn args(&self) -> impl Iterator<Item = OsString> {
+        self.site.setup.args.iter().map(OsString::from)
+    }
+
+    /// The agent's `entry` for each MCP server, made from its URL for streamable HTTP.
+    pub(super) fn servers_by_name(&self, entry: impl Fn(&str) -> Value) -> Map<String, Value> {
+        self.servers.iter().map(|server| (server.name.clone(), entry(&server.http))).collect()
+    }
 }
 
 struct Installed {
@@ -67,8 +98,15 @@ struct Installed {
     cache: PathBuf,
     version: String,
     setup: Setup,
-    /// The agent's ids, by the scenario's names.
-    sessions: HashMap<String, String>,
+    /// By the scenario's names.
+    sessions: HashMap<String, Session>,
+}
+
+struct Session {
+    /// The agent's own.
+    id: String,
+    /// What the agent reported after the last turn.
+    usage: Option<Usage>,
 }
 
 pub(super) fn start<'a>(
@@ -77,18 +115,8 @@ pub(super) fn start<'a>(
     limit: &'a Limit,
 ) -> Pending<'a, Box<dyn Driver>> {
     Box::pin(async move {
-        let file = preflight::locate(program.name(), program.install(), &setup.env)?;
         let cache = setup.cache.join(program.name());
-        let command = Command {
-            program: file.clone().into(),
-            args: vec!["--version".into()],
-            env: environment(&setup.env, program.env(&cache)),
-            cwd: setup.folder.clone(),
-            stdout: setup.folder.join("version.stdout"),
-            stderr: setup.folder.join("version.stderr"),
-        };
-        let line = preflight::version(&command, &cache, program.install(), limit).await?;
-        let version = preflight::version_in(&line).to_owned();
+        let (file, version) = preflight::installed(program, &setup, &cache, limit).await?;
         let sessions = HashMap::new();
         Ok(Box::new(Installed { program, file, cache, version, setup, sessions })
             as Box<dyn Driver>)
@@ -107,33 +135,39 @@ impl Driver for Installed {
 
 impl Installed {
     async fn play_out(&mut self, play: &mut Play<'_>, limit: &Limit) -> Result<Reply, Failure> {
-        let model =
-            Model::start(Default::default(), Default::default(), &self.setup.driver).await?;
-        let command = self.command(play, model.url())?;
+        let (name, model) = (self.program.name(), play.model()?);
+        let command = self.command(play, &model)?;
+        // The turn may fail before the agent has reported, which leaves its total unknown.
+        let session = self.sessions.get_mut(play.turn.session);
+        let before = session.map_or(Some(NOTHING_USED), |session| session.usage.take());
+        let roll = Roll::take(play.tap);
         let (exit, progress) = model.serve(Some(self.program), play, command.run(limit)).await?;
         let exit = exit.map_err(|error| Failure::setup(error.to_string()))?;
+
         let Command { stdout, stderr, .. } = &command;
-        let Account { message, session, errors } = self.program.read(&files::output(stdout));
-        self.sessions.extend(session.map(|id| (play.turn.session.to_owned(), id)));
-        let name = self.program.name();
-        Ending { name, progress, exit, message, errors, stdout, stderr }.verdict(play)
+        let account = self.program.read(&files::output(stdout), play.turn.evidence);
+        play.usage = account.used(name, before, model.is_live());
+        let Account { message, session, errors, usage, .. } = account;
+        self.sessions.extend(session.map(|id| (play.turn.session.into(), Session { id, usage })));
+        let ending = Ending { name, progress, exit, message, errors, stdout, stderr };
+        roll.call(name, ending.verdict(play))
     }
 
-    fn command(&self, play: &Play<'_>, server: &str) -> Result<Command, Failure> {
+    fn command(&self, play: &Play<'_>, model: &Model) -> Result<Command, Failure> {
         let turn = play.turn;
-        let (mut args, mut own_env) = self.program.launch(&Launch {
-            site: Site { setup: &self.setup, server, env: turn.env },
-            resume: self.sessions.get(turn.session).map(String::as_str),
+        let (args, mut own_env) = self.program.launch(&Launch {
+            site: Site { setup: &self.setup, model, env: turn.env },
+            servers: &play.tap.map(Tap::endpoints).unwrap_or_default(),
+            resume: self.sessions.get(turn.session).map(|session| &*session.id),
             evidence: turn.evidence,
         })?;
-        args.extend(self.setup.args.iter().map(OsString::from));
         own_env.extend(self.program.env(&self.cache));
         let prompt = play.workshop.scratch.join("prompt");
         files::write(&prompt, turn.prompt)?;
         Ok(Command {
             program: play.workshop.bash.into(),
             args: with_input(&prompt, &self.file, args),
-            env: environment(turn.env, own_env),
+            env: with_model(environment(turn.env, own_env), model),
             cwd: turn.cwd.to_owned(),
             stdout: turn.evidence.join("agent.stdout"),
             stderr: turn.evidence.join("agent.stderr"),

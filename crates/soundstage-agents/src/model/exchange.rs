@@ -10,7 +10,7 @@ const BYTES_PER_TOKEN: usize = 4;
 const ASIDE: &str = "Scripted session";
 
 /// Agents take an empty or blank answer for a fault of the model, so this is a zero-width space.
-const SILENCE: &str = "\u{200B}";
+const SILENCE: &str = "\u{2060}";
 
 /// As much of a request as a script or a recording needs.
 #[derive(Debug, Clone, Default, PartialEq, Eq)]

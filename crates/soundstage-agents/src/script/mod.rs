@@ -3,6 +3,7 @@
 mod player;
 mod shell;
 mod source;
+mod tool;
 mod write;
 
 pub(crate) use player::{Call, Move, Player};

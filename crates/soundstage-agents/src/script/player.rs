@@ -15,7 +15,9 @@ use soundstage_core::variables::Variables;
 
 use super::shell::{ShellRun, Workshop};
 use super::source::Source;
+use super::tool::{ToolRun, Witness};
 use super::write::FileWrite;
+use crate::mcp::Tap;
 use crate::{Turn, files};
 
 /// What the model does next.
@@ -30,6 +32,7 @@ pub(crate) struct Move<'p> {
 pub(crate) enum Call {
     Shell(ShellRun),
     Write(FileWrite),
+    Tool(ToolRun),
 }
 
 /// An item that has been started.
@@ -42,8 +45,11 @@ struct Current<'a> {
 }
 
 pub(crate) struct Player<'a> {
-    turn: Turn<'a>,
+    variables: &'a Variables,
+    cwd: &'a Path,
+    scenario_folder: &'a Path,
     workshop: Workshop<'a>,
+    witness: Witness<'a>,
     items: slice::Iter<'a, ScriptItem>,
     current: Option<Current<'a>>,
     /// The script's own captures, which the agent's environment lacks.
@@ -52,9 +58,31 @@ pub(crate) struct Player<'a> {
 }
 
 impl<'a> Player<'a> {
-    pub(crate) fn new(turn: Turn<'a>, workshop: Workshop<'a>) -> Self {
-        let items = turn.script.iter();
-        Self { turn, workshop, items, current: None, captured: Variables::default(), runs: 0 }
+    pub(crate) fn new(turn: Turn<'a>, workshop: Workshop<'a>, tap: Option<&'a Tap>) -> Self {
+        let Turn { script, variables, cwd, scenario_folder, .. } = turn;
+        let player = Self::detached(script, variables, cwd, scenario_folder, workshop);
+        Self { witness: Witness::Tap(tap), ..player }
+    }
+
+    /// For an agent that somebody else starts. A `tool` item's output is that agent's report.
+    pub(crate) fn detached(
+        script: &'a [ScriptItem],
+        variables: &'a Variables,
+        cwd: &'a Path,
+        scenario_folder: &'a Path,
+        workshop: Workshop<'a>,
+    ) -> Self {
+        Self {
+            variables,
+            cwd,
+            scenario_folder,
+            workshop,
+            witness: Witness::Agent,
+            items: script.iter(),
+            current: None,
+            captured: Variables::default(),
+            runs: 0,
+        }
     }
 
     /// Judges the last call, of which the agent's tool gave this `report`, and makes the next move.
@@ -76,8 +104,16 @@ impl<'a> Player<'a> {
         Some(match &self.current.as_ref()?.call {
             Call::Shell(run) => run.timed_out(),
             Call::Write(write) => Failure::new(Kind::Timeout, format!("timed out writing {write}")),
+            Call::Tool(run) => {
+                Failure::new(Kind::Timeout, format!("timed out at the call of {run}"))
+            }
         })
         .map(|failure| self.place(failure))
+    }
+
+    /// Whether the agent is running a command or writing a file.
+    pub(crate) fn is_in_own_tool(&self) -> bool {
+        self.current.as_ref().is_some_and(|current| !matches!(current.call, Call::Tool(_)))
     }
 
     /// Points a failure at the call that is under way.
@@ -105,12 +141,14 @@ impl<'a> Player<'a> {
             }
             ScriptAction::Write { path, text } => {
                 let (path, text) = (path.render(&variables)?, text.render(&variables)?);
-                Call::Write(FileWrite::new(self.turn.cwd, path, text))
+                Call::Write(FileWrite::new(self.cwd, self.workshop.scratch, path, text))
             }
-            ScriptAction::Tool(_) => return Err(Failure::setup("the agent has no MCP server")),
+            ScriptAction::Tool(tool) => {
+                Call::Tool(ToolRun::new(tool.render(&variables)?, self.witness)?)
+            }
             ScriptAction::Shell(text) => self.prepare(Source::of_item(text), None)?,
             ScriptAction::Follow { file, until, skip } => {
-                let file = self.turn.scenario_folder.join(file.render(&variables)?);
+                let file = self.scenario_folder.join(file.render(&variables)?);
                 blocks = read_guide(&file, until.as_ref(), skip, &variables)?.into();
                 let Some(first) = blocks.pop_front() else { return Ok(None) };
                 self.prepare(Source::of_block(&first), None)?
@@ -130,6 +168,9 @@ impl<'a> Player<'a> {
             Call::Write(write) => {
                 write.verify(report).map_err(|failure| failure.at(&item.at))?;
                 current.output.push_str(&write.text);
+            }
+            Call::Tool(run) => {
+                current.output = run.verify(report).map_err(|failure| failure.at(&item.at))?;
             }
             Call::Shell(run) => {
                 run.verify(report)?;
@@ -158,7 +199,7 @@ impl<'a> Player<'a> {
     }
 
     fn variables(&self) -> Variables {
-        let mut variables = self.turn.variables.clone();
+        let mut variables = self.variables.clone();
         variables.set_all(&self.captured);
         variables
     }
