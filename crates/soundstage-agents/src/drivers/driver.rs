@@ -24,6 +24,9 @@ const DRIVERS: &[Listing] = &[
     super::codex::DRIVER,
     super::gemini::DRIVER,
     super::opencode::DRIVER,
+    super::acp::DRIVER,
+    super::command::DRIVER,
+    super::vscode::DRIVER,
 ];
 
 pub(crate) type Pending<'a, T> = Pin<Box<dyn Future<Output = Result<T, Failure>> + Send + 'a>>;

@@ -1,10 +1,13 @@
 //! The agents that we can drive, a file each.
 
 mod account;
+mod acp;
 mod builtin;
 mod claude;
 mod codex;
+mod command;
 mod copilot;
+mod custom;
 mod driver;
 mod ending;
 mod gemini;
