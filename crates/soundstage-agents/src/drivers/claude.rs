@@ -135,9 +135,11 @@ fn write_file(write: &FileWrite) -> Result<Vec<ToolCall>, Failure> {
         return Ok(vec![bash(&write.by_shell()?)]);
     }
     let path = write.path.to_string_lossy();
+    // It would keep the old text's byte order mark.
+    let clear = write.old_text().starts_with('\u{feff}').then(|| bash(&write.cut_to(0)));
     // With some models it replaces only a file that it has read.
     let read =
         write.path.is_file().then(|| ToolCall::new("Read", json!({"file_path": path, "limit": 1})));
     let replace = ToolCall::new("Write", json!({"file_path": path, "content": write.text}));
-    Ok(read.into_iter().chain([replace]).collect())
+    Ok(clear.into_iter().chain(read).chain([replace]).collect())
 }

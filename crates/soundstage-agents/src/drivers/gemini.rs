@@ -159,7 +159,8 @@ fn restore_for_commands(site: &Site<'_>) -> Result<Vars, Failure> {
     let script: String =
         ["GIT_CONFIG_SYSTEM", "BASH_ENV"].iter().chain(&ALARMING).map(restore).collect();
     let file = site.setup.folder.join("gemini.bash");
-    files::write(&file, script + KEEP_HELPERS)?;
+    // The bash that starts Gemini reads the file too.
+    files::write(&file, ["[[ -n ${GEMINI_CLI-} ]] || return 0\n", &script, KEEP_HELPERS].concat())?;
     // Bash expands this variable as if it were in double quotes.
     let escape = |path: String, c| path.replace(c, &format!("\\{c}"));
     let path = ['\\', '$', '`'].into_iter().fold(file.to_string_lossy().into_owned(), escape);
@@ -186,8 +187,7 @@ fn shell(command: &str) -> ToolCall {
 
 fn write_file(write: &FileWrite) -> Vec<ToolCall> {
     // `write_file` would keep the old text's CRLF.
-    let has_crlf = write.path.is_file() && files::output(&write.path).contains("\r\n");
-    let clear = has_crlf.then(|| shell(&write.cut_to(0)));
+    let clear = write.old_text().contains("\r\n").then(|| shell(&write.cut_to(0)));
     let arguments = json!({"file_path": write.path.to_string_lossy(), "content": write.text});
     clear.into_iter().chain([ToolCall::new("write_file", arguments)]).collect()
 }

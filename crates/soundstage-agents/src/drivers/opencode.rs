@@ -148,8 +148,7 @@ fn bash(command: &str) -> ToolCall {
 fn write_file(write: &FileWrite, offered: &[OfferedTool]) -> Result<Vec<ToolCall>, Failure> {
     let Some(apply) = named(offered, "apply_patch") else {
         // `write` would keep the old text's byte order mark.
-        let has_mark = write.path.is_file() && files::output(&write.path).starts_with('\u{feff}');
-        let clear = has_mark.then(|| bash(&write.cut_to(0)));
+        let clear = write.old_text().starts_with('\u{feff}').then(|| bash(&write.cut_to(0)));
         let arguments = json!({"filePath": write.path.to_string_lossy(), "content": write.text});
         return Ok(clear.into_iter().chain([ToolCall::new("write", arguments)]).collect());
     };

@@ -21,6 +21,11 @@ impl FileWrite {
         Self { path: cwd.join(&path), text, as_written: path, draft: scratch.join("draft") }
     }
 
+    /// What the file holds now. Reading anything but a regular file could block.
+    pub(crate) fn old_text(&self) -> String {
+        if self.path.is_file() { files::output(&self.path) } else { String::new() }
+    }
+
     /// The command that makes its folder, if that is missing.
     pub(crate) fn make_folder(&self) -> Option<String> {
         let missing = self.path.parent().filter(|folder| !folder.is_dir())?;

@@ -4,10 +4,15 @@
 
 mod acp;
 mod command;
-mod copilot;
+mod follow;
 mod follow;
 mod props;
+mod real_agents;
+mod script;
 mod script;
 mod stage;
+mod stage;
 mod stand_in;
+mod stand_in;
+mod tools;
 mod vscode;

@@ -4,15 +4,17 @@ use std::ffi::OsString;
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use serde_json::Value;
-use soundstage_agents::{Agent, Reply, Setup, Turn};
+use soundstage_agents::outside::Loopback;
+use soundstage_agents::{Agent, McpServer, McpSource, Reply, Setup, Tap, TapSetup, Turn};
 use soundstage_core::capture::{Capture, Extractor};
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::position::{Position, Spanned};
-use soundstage_core::script::{ScriptAction, ScriptItem};
-use soundstage_core::template::Template;
+use soundstage_core::script::{ScriptAction, ScriptItem, ToolUse};
+use soundstage_core::template::{JsonTemplate, Template};
 use soundstage_core::variables::Variables;
 use soundstage_process::Limit;
 use tempfile::TempDir;
@@ -50,6 +52,29 @@ impl Stage {
         };
         let cancel = CancellationToken::new();
         Self { root, setup, limit: Limit::new(Duration::from_secs(300), cancel.clone()), cancel }
+    }
+
+    /// For a real agent, whose first start is shared with the other tests.
+    pub(crate) fn real(driver: &str) -> Self {
+        let mut stage = Self::new(driver);
+        stage.setup.cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("agents");
+        stage
+    }
+
+    /// Gives the agent the reference MCP server, as `all-in_1`.
+    pub(crate) async fn add_server(&mut self) -> Tap {
+        let source = McpSource::Command { run: "mcp-server-everything".into(), env: Vec::new() };
+        let setup = TapSetup {
+            servers: vec![McpServer { name: "all-in_1".into(), source }],
+            env: self.setup.env.clone(),
+            cwd: self.path("work"),
+            folder: self.path("tap"),
+            evidence: self.path("tap"),
+            port: None,
+            outside: Arc::new(Loopback),
+            bridge: Vec::new(),
+        };
+        self.setup.tap.insert(Tap::start(setup, &self.limit).await.unwrap()).clone()
     }
 
     pub(crate) fn path(&self, relative: &str) -> PathBuf {
@@ -192,6 +217,15 @@ pub(crate) fn say(text: &str) -> ScriptItem {
 
 pub(crate) fn write(path: &str, text: &str) -> ScriptItem {
     item(ScriptAction::Write { path: template(path), text: template(text) })
+}
+
+pub(crate) fn tool(name: &str, args: Value) -> ScriptItem {
+    let entry = |(key, value): (&String, &Value)| match value {
+        Value::String(text) => (template(key), JsonTemplate::Text(template(text))),
+        other => (template(key), JsonTemplate::Fixed(other.clone())),
+    };
+    let args = Some(JsonTemplate::Map(args.as_object().unwrap().iter().map(entry).collect()));
+    item(ScriptAction::Tool(ToolUse { name: template(name), args }))
 }
 
 pub(crate) fn follow(file: &str) -> ScriptItem {

@@ -1,12 +1,13 @@
 //! What the real agent does not do on demand, with a shell script in its place.
 
 use serde_json::{Value, json};
-use soundstage_agents::Agent;
+use soundstage_agents::{Agent, Caller};
 use soundstage_core::failure::Kind;
+use soundstage_core::script::ToolRequest;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::stage::{Stage, say, shell};
+use crate::stage::{Stage, say, shell, tool};
 
 /// Leaves the model's address in `url` and the talking to the test, then runs what it finds in `end`.
 const WAITING: &str =
@@ -120,4 +121,38 @@ async fn a_missing_or_broken_agent_comes_with_an_install_hint() {
         );
         stage.put_program("bin/copilot", "#!/bin/sh\nexit 1\n");
     }
+}
+
+#[tokio::test]
+async fn a_tool_must_be_called_and_its_result_passed_back() {
+    let mut stage = stand_in(WAITING);
+    let tap = stage.add_server().await;
+    let args = json!({"message": "hello"});
+    let script = [tool("all-in_1.echo", args.clone())];
+    let (server, tool) = ("all-in_1".to_owned(), "echo".to_owned());
+    let echo = ToolRequest { server, tool, args: args.as_object().unwrap().clone() };
+    for (calls, report, message) in [
+        (false, "Echo: hello", "the agent did not call `all-in_1.echo`"),
+        (true, "Echo: done", "the agent did not pass the result of `all-in_1.echo` back"),
+    ] {
+        let (played, ()) = tokio::join!(stage.play(&script), async {
+            let mut body = request(&[]);
+            body["tools"][0]["function"]["name"] = json!("all-in_1-echo");
+            let (_, first) = post(&stage, &body).await;
+            if calls {
+                tap.call(&echo, Caller::Agent, &stage.limit).await.unwrap();
+            }
+            let id = &first["choices"][0]["message"]["tool_calls"][0]["id"];
+            body["messages"] = json!([{"role": "tool", "tool_call_id": id, "content": report}]);
+            post(&stage, &body).await;
+            stage.put("work/end", "rm url end");
+        });
+        let failure = played.unwrap_err();
+        assert!(failure.message.starts_with(message), "{failure}");
+        assert_eq!((failure.kind, failure.seen.as_deref()), (Kind::Assertion, Some(report)));
+    }
+    stage.put("work/end", "echo $$ >pid; sleep 600");
+    let failure = stage.time_out(&script).await;
+    assert!(failure.message.contains("; the agent was silent"), "{failure}");
+    tap.end().await;
 }
