@@ -43,6 +43,14 @@ impl Client {
     }
 }
 
+impl Route {
+    /// The way to a client for what belongs to none of its requests.
+    pub(super) fn standing(client: Arc<Client>) -> Self {
+        let stream = client.stream.lock().clone();
+        Self { client, stream }
+    }
+}
+
 impl Audience {
     pub(super) fn new(root: &str) -> Self {
         Self { clients: Mutex::default(), root: root.to_owned() }

@@ -1,14 +1,14 @@
 //! Takes each message from one connection to whoever it is for.
 
-use std::collections::{BTreeMap, HashSet};
+use std::collections::{BTreeMap, HashMap, HashSet};
 use std::mem;
-use std::sync::Arc;
+use std::sync::{Arc, Weak};
 
 use parking_lot::Mutex;
 use serde_json::Value;
 use tokio::sync::{mpsc, oneshot};
 
-use super::audience::{Audience, Route};
+use super::audience::{Audience, Client, Route};
 use super::fault::Fault;
 use crate::mcp::message::{self, Shape};
 
@@ -17,7 +17,7 @@ const SUBSCRIPTION: &str = "_meta/io.modelcontextprotocol~1subscriptionId";
 
 pub(super) type Answer = Result<Value, Fault>;
 
-/// Several clients may share a connection, so it numbers their requests itself.
+/// Several clients may share a connection, so it numbers their requests and progress tokens itself.
 #[derive(Debug)]
 pub(super) struct Switchboard {
     audience: Arc<Audience>,
@@ -30,6 +30,8 @@ pub(super) struct Switchboard {
 struct State {
     last: u64,
     waiting: BTreeMap<u64, Waiting>,
+    /// The progress tokens that requests came with. A task's progress outlasts its response.
+    tokens: HashMap<u64, (Value, Weak<Client>)>,
     /// The ids, as JSON, of the server's requests that are with an agent.
     asked: HashSet<String>,
     closed: Option<String>,
@@ -39,16 +41,8 @@ struct State {
 struct Waiting {
     /// The id that its sender gave it.
     id: Value,
-    token: Option<ProgressToken>,
     route: Option<Route>,
     answer: oneshot::Sender<Answer>,
-}
-
-/// The two differ only where two clients chose the same.
-#[derive(Debug)]
-struct ProgressToken {
-    given: Value,
-    sent: Value,
 }
 
 impl Switchboard {
@@ -69,15 +63,12 @@ impl Switchboard {
         state.last += 1;
         let number = state.last;
         let id = mem::replace(&mut request["id"], number.into());
-        let token = request.pointer_mut(TOKEN_IN_REQUEST).map(|token| {
-            let given = token.clone();
-            if state.with_token(&given).is_some() {
-                *token = format!("soundstage-{number}").into();
-            }
-            ProgressToken { given, sent: token.clone() }
-        });
+        if let Some((token, route)) = request.pointer_mut(TOKEN_IN_REQUEST).zip(route.as_ref()) {
+            let given = mem::replace(token, number.into());
+            state.tokens.insert(number, (given, Arc::downgrade(&route.client)));
+        }
         let (answer, answered) = oneshot::channel();
-        state.waiting.insert(number, Waiting { id, token, route, answer });
+        state.waiting.insert(number, Waiting { id, route, answer });
         Ok((number, answered))
     }
 
@@ -87,7 +78,12 @@ impl Switchboard {
 
     /// Stops waiting, and says whether the request was still unanswered.
     pub(super) fn withdraw(&self, number: u64) -> bool {
-        self.state.lock().waiting.remove(&number).is_some()
+        let mut state = self.state.lock();
+        let unanswered = state.waiting.remove(&number).is_some();
+        if unanswered {
+            state.tokens.remove(&number);
+        }
+        unanswered
     }
 
     /// Whether this connection asked for an agent's response. One from before a restart did not.
@@ -144,7 +140,7 @@ impl Switchboard {
         let cause = about.and_then(|number| state.waiting.get(&number));
         let routes: Vec<Route> = match cause.or_else(|| state.waiting.values().next_back()) {
             Some(waiting) => waiting.route.iter().cloned().collect(),
-            None => self.standing_routes(),
+            None => self.audience.clients().into_iter().map(Route::standing).collect(),
         };
         let taken = routes.iter().any(|route| {
             route.client.can_answer(&request) && route.stream.try_send(request.clone()).is_ok()
@@ -159,51 +155,43 @@ impl Switchboard {
     /// A client that has stopped reading loses notifications, rather than holding up the others.
     fn tell(&self, mut notification: Value, about: Option<u64>) {
         let state = self.state.lock();
-        let cause = state.named_by(&mut notification).or_else(|| state.waiting.get(&about?));
-        if let Some(waiting) = cause {
-            waiting
-                .route
-                .iter()
-                .for_each(|route| drop(route.stream.try_send(notification.clone())));
-            return;
-        }
-        for standing in self.standing_routes() {
-            // On a request's own stream it keeps its place before the response.
-            let mut open =
-                state.waiting.values().rev().filter_map(|waiting| waiting.route.as_ref());
-            let open = open.find(|route| {
-                Arc::ptr_eq(&route.client, &standing.client) && !route.stream.is_closed()
-            });
-            drop(open.unwrap_or(&standing).stream.try_send(notification.clone()));
-        }
-    }
-
-    fn standing_routes(&self) -> Vec<Route> {
-        let route = |client: Arc<super::Client>| {
-            let stream = client.stream.lock().clone();
-            Route { client, stream }
+        let subscription = format!("/params/{SUBSCRIPTION}");
+        let routes = if let Some(token) = notification.pointer_mut("/params/progressToken") {
+            Vec::from_iter(state.follower_of(token))
+        } else if let Some(subscription) = notification.pointer_mut(&subscription) {
+            Vec::from_iter(state.subscriber_of(subscription))
+        } else if let Some(waiting) = about.and_then(|number| state.waiting.get(&number)) {
+            Vec::from_iter(waiting.route.clone())
+        } else {
+            self.audience.clients().into_iter().map(|client| state.nearest(client)).collect()
         };
-        self.audience.clients().into_iter().map(route).collect()
+        routes.iter().for_each(|route| drop(route.stream.try_send(notification.clone())));
     }
 }
 
 impl State {
-    fn with_token(&self, sent: &Value) -> Option<(&Waiting, &ProgressToken)> {
-        self.waiting.values().find_map(|waiting| {
-            Some((waiting, waiting.token.as_ref().filter(|token| token.sent == *sent)?))
-        })
+    /// Who wants progress under this token, which becomes the one that they chose.
+    fn follower_of(&self, token: &mut Value) -> Option<Route> {
+        let number = token.as_u64()?;
+        let (given, client) = self.tokens.get(&number)?;
+        token.clone_from(given);
+        match self.waiting.get(&number) {
+            Some(waiting) => waiting.route.clone(),
+            None => client.upgrade().map(Route::standing),
+        }
     }
 
-    /// The request that a notification names, which it is made to name as its sender did.
-    fn named_by(&self, notification: &mut Value) -> Option<&Waiting> {
-        if let Some(sent) = notification.pointer_mut("/params/progressToken") {
-            let (waiting, token) = self.with_token(sent)?;
-            sent.clone_from(&token.given);
-            return Some(waiting);
-        }
-        let subscription = notification.pointer_mut(&format!("/params/{SUBSCRIPTION}"))?;
+    /// Who listens under this id, which becomes the one that they chose.
+    fn subscriber_of(&self, subscription: &mut Value) -> Option<Route> {
         let waiting = self.waiting.get(&subscription.as_u64()?)?;
         subscription.clone_from(&waiting.id);
-        Some(waiting)
+        waiting.route.clone()
+    }
+
+    /// On an open request's own stream, a notification keeps its place before the response.
+    fn nearest(&self, client: Arc<Client>) -> Route {
+        let mut open = self.waiting.values().rev().filter_map(|waiting| waiting.route.as_ref());
+        let open = open.find(|it| Arc::ptr_eq(&it.client, &client) && !it.stream.is_closed());
+        open.cloned().unwrap_or_else(|| Route::standing(client))
     }
 }
