@@ -13,7 +13,7 @@ matrix:
   - {AGENT: vscode, requires: {env: SOUNDSTAGE_VSCODE}}
 agent:
   driver: ${AGENT}
-  command: eval "$AGENT_COMMAND"
+  command: copilot --acp
   mcp:
     chat: {url: 'http://127.0.0.1:${ROOMS_PORT}/mcp'}
 pass_env: CARGO_TARGET_DIR
@@ -22,7 +22,6 @@ services:
     run: exec "$SCENARIO_DIR/start-server" "$ROOMS_DIR" "127.0.0.1:$ROOMS_PORT"
     ready: {log: listening on}
 env:
-  AGENT_COMMAND: copilot --acp
   ROLE: >-
     You are the participant "assistant" on a chat server, which you reach only through the MCP tools of
     the server "chat". People there see nothing but what you send with send_message. Nobody can answer
