@@ -162,6 +162,8 @@ impl Agent {
         play.transcript.push(Entry::Prompt { text: turn.prompt.to_owned() });
         let reply = self.driver.turn(&mut play, limit).await;
         let reply = reply.map_err(|failure| with_activity(failure, &play));
+        let reply =
+            reply.map_err(|failure| play.model.iter().fold(failure, |it, model| model.place(it)));
         let saved = play.transcript.save(&evidence);
         self.turns.push(TurnRecord { transcript: play.transcript.into(), usage: play.usage });
         if reply.is_err() && limit.stop() == Some(Stop::Cancelled) {

@@ -7,7 +7,7 @@ use soundstage_process::{Exit, tail};
 
 use super::driver::Play;
 use crate::mcp::Tap;
-use crate::model::Progress;
+use crate::model::{Model, Progress};
 use crate::transcript::Entry;
 use crate::{Reply, files};
 
@@ -28,7 +28,7 @@ pub(super) struct Ending<'a> {
 impl Ending<'_> {
     pub(super) fn verdict(self, play: &Play<'_>) -> Result<Reply, Failure> {
         let Self { name, progress, exit, message, mut errors, stdout, stderr } = self;
-        let (after, before) = if play.model.is_some_and(|model| !model.is_live()) {
+        let (after, before) = if play.model.is_some_and(Model::is_scripted) {
             ("after the script's last message", "before the script's end")
         } else {
             ("after the model's last answer", "before the model's last answer")

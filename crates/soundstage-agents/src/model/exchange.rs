@@ -71,7 +71,7 @@ pub(crate) struct Refusal(pub String);
 
 impl Refusal {
     /// It gives no reason, because some agents retry when they find a status such as 429 in the text.
-    pub(super) fn halted() -> Self {
+    pub(crate) fn halted() -> Self {
         Self("Soundstage has ended the turn, and its report says why".to_owned())
     }
 }

@@ -8,7 +8,7 @@ use soundstage_core::failure::Failure;
 use tokio::sync::mpsc;
 
 use super::conversation::Progress;
-use super::exchange::{Answer, Request, ToolResult};
+use super::exchange::{Answer, OfferedTool, Request, ToolResult};
 use super::relay::{Outcome, Watch, trouble};
 use crate::transcript::{Entry, Transcript};
 
@@ -18,7 +18,7 @@ const STALL: Duration = Duration::from_secs(30);
 /// One answer of the model, and what came of its calls.
 pub(crate) struct Exchange {
     pub model: String,
-    pub had_tools: bool,
+    pub tools: Vec<OfferedTool>,
     pub answer: Answer,
     /// One for each call, once the agent has sent it.
     pub results: Vec<Option<ToolResult>>,
@@ -126,14 +126,19 @@ impl Listener {
             transcript.push(Entry::ToolCall { id: id.clone(), name, arguments });
         }
         let results = vec![None; answer.calls.len()];
-        self.exchanges.push(Exchange { model: request.model, had_tools, answer, results });
+        self.exchanges.push(Exchange {
+            model: request.model,
+            tools: request.tools,
+            answer,
+            results,
+        });
         Ok(())
     }
 
     /// How the turn went, and its conversation. Requests without tools are that only if there was no other.
     pub(super) fn finish(mut self, transcript: &mut Transcript) -> (Progress, Vec<Exchange>) {
         if self.offered {
-            self.exchanges.retain(|exchange| exchange.had_tools);
+            self.exchanges.retain(|exchange| !exchange.tools.is_empty());
         } else {
             self.exchanges.iter().for_each(|exchange| transcript.say(&exchange.answer.text));
         }

@@ -19,6 +19,18 @@ const CHOICES: [(&str, Service); 4] = [
     ("copilot", Service::Copilot),
 ];
 
+/// The caller's variables that an agent is given, in a replay too. None is a secret.
+pub(crate) const SETTINGS: &[&str] = &[
+    COPILOT_TYPE,
+    "COPILOT_PROVIDER_WIRE_API",
+    "COPILOT_PROVIDER_MODEL_ID",
+    "COPILOT_PROVIDER_WIRE_MODEL",
+    "COPILOT_PROVIDER_MAX_PROMPT_TOKENS",
+    "COPILOT_PROVIDER_MAX_OUTPUT_TOKENS",
+];
+
+pub(super) const COPILOT_TYPE: &str = "COPILOT_PROVIDER_TYPE";
+
 /// Whose variables name an agent's provider.
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
 pub enum Service {
@@ -43,10 +55,12 @@ pub struct Provider {
     api: Api,
     /// A local model may need none.
     key: Option<Key>,
+    /// Whether it is Copilot's own service.
+    signed_in: bool,
     /// The model that the caller's variables name.
-    pub(super) model: Option<String>,
+    pub(crate) model: Option<String>,
     /// What the agent must be told of the provider.
-    pub(super) settings: Vec<(String, Option<String>)>,
+    pub(crate) settings: Vec<(String, String)>,
 }
 
 #[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
@@ -107,6 +121,15 @@ const COPILOT_OWN_KEY: Usual = Usual {
     model: "COPILOT_MODEL",
 };
 
+/// The caller's GH_TOKEN is not among the keys: it is for other things, and nobody means to send it.
+const COPILOT_SIGN_IN: Usual = Usual {
+    api: Api::OpenAi,
+    url: "COPILOT_API_URL",
+    default_url: "https://api.githubcopilot.com",
+    keys: &[("COPILOT_GITHUB_TOKEN", BEARER)],
+    model: "COPILOT_MODEL",
+};
+
 type Lookup<'a> = &'a dyn Fn(&str) -> Option<String>;
 
 impl Provider {
@@ -164,7 +187,16 @@ impl Provider {
         address.map_err(|why| Failure::setup(format!("cannot address the provider: {why}")))
     }
 
-    pub(super) fn key_header(&self) -> Option<(HeaderName, HeaderValue)> {
+    /// The headers to add to a request.
+    pub(super) fn headers(&self) -> impl Iterator<Item = (HeaderName, HeaderValue)> {
+        // Copilot CLI names itself so when it is signed in.
+        let name = HeaderName::from_static("copilot-integration-id");
+        let client =
+            self.signed_in.then_some((name, HeaderValue::from_static("copilot-developer-cli")));
+        self.key_header().into_iter().chain(client)
+    }
+
+    fn key_header(&self) -> Option<(HeaderName, HeaderValue)> {
         let Key { variable, header } = self.key.as_ref()?;
         let scheme = if header == BEARER { "Bearer " } else { "" };
         Some((header.parse().ok()?, format!("{scheme}{}", stand_in(variable)).parse().ok()?))
@@ -200,6 +232,7 @@ impl Usual {
             origin: url.origin().ascii_serialization(),
             api: self.api,
             key: key.map(|&(name, header)| Key { variable: name.into(), header: header.into() }),
+            signed_in: false,
             model: set(self.model),
             settings: Vec::new(),
         })
@@ -211,11 +244,52 @@ fn no_key(how: &str) -> Problem {
         .hint(format!("{how}; `--model script` and `--model replay` need none"))
 }
 
+/// Copilot runs offline in either case, and takes our server for its provider.
 fn copilot(set: Lookup<'_>) -> Result<Provider, Problem> {
-    if set(COPILOT_OWN_KEY.url).is_none() {
-        return Err(no_key("set COPILOT_PROVIDER_BASE_URL and COPILOT_PROVIDER_API_KEY"));
+    let unsupported = [
+        "COPILOT_PROVIDER_API_KEY_COMMAND",
+        "COPILOT_PROVIDER_HEADERS",
+        "COPILOT_PROVIDER_AZURE_API_VERSION",
+    ];
+    if let Some(name) = unsupported.iter().find(|name| set(name).is_some()) {
+        let problem = Problem::new(format!("a live model cannot honour {name}"));
+        return Err(
+            problem.hint("unset it for this run, and give the key in COPILOT_PROVIDER_API_KEY")
+        );
     }
-    COPILOT_OWN_KEY.read(set)
+    let signed_in = set(COPILOT_OWN_KEY.url).is_none();
+    let usual = if signed_in { COPILOT_SIGN_IN } else { COPILOT_OWN_KEY };
+    let mut provider = Provider { signed_in, ..usual.read(set)? };
+    if signed_in && provider.key.is_none() {
+        let own = "COPILOT_PROVIDER_BASE_URL and COPILOT_PROVIDER_API_KEY";
+        return Err(no_key(&format!("set COPILOT_GITHUB_TOKEN, or {own}")));
+    }
+    provider.settings =
+        SETTINGS.iter().filter_map(|&name| Some((name.into(), set(name)?))).collect();
+    let header = match set(COPILOT_TYPE).as_deref() {
+        None | Some("openai") => BEARER,
+        Some("anthropic") => {
+            provider.api = Api::Anthropic;
+            "x-api-key"
+        }
+        // Only the address and the header set Azure apart, and both are the relay's business.
+        Some("azure") => {
+            if !provider.base.ends_with("/openai/v1") {
+                provider.base += "/openai/v1";
+            }
+            provider.settings.retain(|(name, _)| name != COPILOT_TYPE);
+            "api-key"
+        }
+        Some(other) => {
+            let problem = Problem::new(format!("{COPILOT_TYPE} names no type of provider"));
+            return Err(problem.hint(suggest(other, ["openai", "anthropic", "azure"])));
+        }
+    };
+    if let Some(key) = provider.key.as_mut().filter(|key| key.variable.ends_with("_API_KEY")) {
+        key.header = header.to_owned();
+    }
+    provider.model = provider.model.or_else(|| set("COPILOT_PROVIDER_MODEL_ID"));
+    Ok(provider)
 }
 
 fn choose(set: Lookup<'_>) -> Result<Service, Problem> {
@@ -226,8 +300,10 @@ fn choose(set: Lookup<'_>) -> Result<Service, Problem> {
                 .hint(suggest(&name, CHOICES.map(|(known, _)| known)))
         });
     }
-    let usable: Vec<_> =
-        CHOICES.iter().filter(|(_, service)| Provider::of(*service, set).is_ok()).collect();
+    let usable: Vec<_> = CHOICES
+        .iter()
+        .filter(|(_, service)| Provider::of(*service, set).is_ok_and(|it| !it.signed_in))
+        .collect();
     match usable[..] {
         [(_, service)] => Ok(*service),
         [] => Err(no_key("set ANTHROPIC_API_KEY, OPENAI_API_KEY or GEMINI_API_KEY")),

@@ -116,7 +116,7 @@ impl Relay {
         remove(&mut head.headers, KEYS);
         // We could not read a compressed answer.
         head.headers.insert("accept-encoding", HeaderValue::from_static("identity"));
-        head.headers.extend(self.provider.key_header());
+        head.headers.extend(self.provider.headers());
         let sent = self.outside.send(http::Request::from_parts(head, body)).await;
         sent.map_err(|why| trouble(&self.provider.origin(), &format!("cannot be reached: {why}")))
     }

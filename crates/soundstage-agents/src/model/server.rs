@@ -82,6 +82,10 @@ impl Server {
         *self.front.desk.lock() = Some(post);
         letters
     }
+
+    pub(super) fn close_desk(&self) {
+        *self.front.desk.lock() = None;
+    }
 }
 
 impl Drop for Server {

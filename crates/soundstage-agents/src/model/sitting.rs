@@ -10,15 +10,24 @@ use super::listener::{Exchange, Listener};
 use super::relay::Outcome;
 use super::server::Decision;
 use crate::drivers::{Play, toolbox_for};
+use crate::recording::{Replay, Replayer};
 
 /// What the answers come from.
-pub(super) enum Mind {
+pub(super) enum Mind<'r> {
     Script(Conversation),
     Live(Listener),
+    Replay(Box<Replayer<'r>>),
+}
+
+/// What a turn leaves for those after it.
+pub(super) enum Remains {
+    Nothing,
+    Heard(Vec<Exchange>),
+    Replayed(Replay),
 }
 
 pub(super) struct Sitting<'s, 'a> {
-    mind: Mind,
+    mind: Mind<'s>,
     /// Without one, the agent is known by the tools that it offers, and it may offer none.
     toolbox: Option<&'s dyn Toolbox>,
     play: &'s mut Play<'a>,
@@ -35,7 +44,7 @@ pub(super) struct Sitting<'s, 'a> {
 
 impl<'s, 'a> Sitting<'s, 'a> {
     pub(super) fn new(
-        mind: Mind,
+        mind: Mind<'s>,
         toolbox: Option<&'s dyn Toolbox>,
         play: &'s mut Play<'a>,
         caps: Caps,
@@ -64,6 +73,7 @@ impl<'s, 'a> Sitting<'s, 'a> {
             Mind::Live(listener) => {
                 return Ok(Decision::Relay(listener.watch(request, transcript)));
             }
+            Mind::Replay(replayer) => replayer.answer(request, toolbox, transcript)?,
             Mind::Script(conversation) if !request.tools.is_empty() => {
                 conversation.answer(request, toolbox, player, transcript)?
             }
@@ -92,23 +102,29 @@ impl<'s, 'a> Sitting<'s, 'a> {
         drop(used.map(|used| self.charge(used)));
     }
 
-    /// How the turn went, and what a live model said in it.
-    pub(super) fn finish(self) -> (Progress, Vec<Exchange>) {
+    pub(super) fn finish(self) -> (Progress, Remains) {
         let transcript = &mut self.play.transcript;
-        let (progress, exchanges) = match (self.mind, self.said) {
+        let (progress, remains) = match (self.mind, self.said) {
             (Mind::Script(_), Some(text)) if self.with_tools == 0 => {
                 transcript.say(&text);
-                (Progress::Finished, Vec::new())
+                (Progress::Finished, Remains::Nothing)
             }
-            (Mind::Script(conversation), _) => (conversation.progress, Vec::new()),
-            (Mind::Live(listener), _) => listener.finish(transcript),
+            (Mind::Script(conversation), _) => (conversation.progress, Remains::Nothing),
+            (Mind::Live(listener), _) => {
+                let (progress, exchanges) = listener.finish(transcript);
+                (progress, Remains::Heard(exchanges))
+            }
+            (Mind::Replay(replayer), _) => {
+                let (progress, replay) = replayer.finish();
+                (progress, Remains::Replayed(replay))
+            }
         };
         match (progress, self.halt) {
             // A script that fails on its last allowed request has the better explanation.
             (Progress::Failed(failure), halt) if failure.at.is_some() || halt.is_none() => {
-                (Progress::Failed(failure), exchanges)
+                (Progress::Failed(failure), remains)
             }
-            (progress, halt) => (halt.map_or(progress, Progress::Failed), exchanges),
+            (progress, halt) => (halt.map_or(progress, Progress::Failed), remains),
         }
     }
 
