@@ -5,14 +5,10 @@
 mod acp;
 mod command;
 mod follow;
-mod follow;
 mod props;
 mod real_agents;
 mod script;
-mod script;
 mod stage;
-mod stage;
-mod stand_in;
 mod stand_in;
 mod tap_bench;
 mod tap_commands;
