@@ -1,6 +1,8 @@
 //! The scorecard and its renderings. Everything here is a reader of the runner's events.
 
+mod columns;
 mod environment;
+mod grid;
 mod out_dir;
 mod privilege;
 mod scorecard;

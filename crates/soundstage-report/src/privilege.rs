@@ -4,6 +4,8 @@ use std::collections::BTreeMap;
 
 use soundstage_core::audit::TokenUse;
 
+use crate::columns::aligned;
+
 type Levels = BTreeMap<String, String>;
 
 /// A row for all the tokens that one App minted with the same grant. There are no lines if there are no tokens.
@@ -31,16 +33,7 @@ pub(crate) fn table<'a>(tokens: impl Iterator<Item = &'a TokenUse>) -> Vec<Strin
             cell(denied.iter()),
         ]);
     }
-    let width = |column: usize| rows.iter().map(|row| row[column].len()).max().unwrap_or_default();
-    let line = |row: &[String; 6]| {
-        let cells: String = row
-            .iter()
-            .enumerate()
-            .map(|(column, text)| format!("  {text:0$}", width(column)))
-            .collect();
-        cells.trim_end().to_owned()
-    };
-    rows.iter().map(line).collect()
+    aligned(&rows)
 }
 
 /// Keeps the higher level of each permission; `write` sorts after `read`.

@@ -9,10 +9,11 @@ use std::time::{Duration, Instant};
 use console::Style;
 use indicatif::{MultiProgress, ProgressBar, ProgressDrawTarget, ProgressStyle};
 use soundstage_core::event::{CaseEvent, Event, Status, StepResult};
+use soundstage_core::model::ModelMode;
 use soundstage_core::text::{counted, printable};
 
-use crate::privilege;
 use crate::scorecard::{CaseResult, Scorecard};
+use crate::{grid, privilege};
 
 /// The view on standard output.
 #[derive(Debug)]
@@ -46,7 +47,7 @@ impl Terminal {
     /// Shows an event, which the scorecard has already taken in.
     pub fn show(&mut self, event: &Event, scorecard: &Scorecard) {
         match event {
-            Event::Started { cases, isolation, fallback, live, .. } => {
+            Event::Started { cases, isolation, fallback, live, model, .. } => {
                 let mut seen = HashSet::new();
                 self.shared_names = cases
                     .iter()
@@ -61,8 +62,14 @@ impl Terminal {
                     ));
                 }
                 let place = live.as_ref().map(|repo| format!(", on {repo}")).unwrap_or_default();
+                let model = match model {
+                    ModelMode::Script => "",
+                    ModelMode::Live => ", with a live model",
+                    ModelMode::Record => ", recording a live model",
+                    ModelMode::Replay => ", replaying a recorded model",
+                };
                 self.print(&format!(
-                    "Running {} with {isolation} isolation{place}",
+                    "Running {} with {isolation} isolation{place}{model}",
                     counted(cases.len(), "case")
                 ));
             }
@@ -162,7 +169,7 @@ impl Terminal {
         lines.join("\n")
     }
 
-    /// Closes with what the local GitHub lacked, what tokens needed, and the counts.
+    /// Closes with what the local GitHub lacked, what tokens needed, the agents side by side, and the counts.
     pub fn finish(self, scorecard: &Scorecard) {
         let mut lacking: BTreeMap<&str, usize> = BTreeMap::new();
         for name in scorecard
@@ -183,6 +190,15 @@ impl Terminal {
         let table = privilege::table(attempts.flat_map(|attempt| &attempt.tokens));
         if !table.is_empty() {
             self.print(&format!("\nLeast privilege:\n{}", printable(&table.join("\n"))));
+        }
+        let table = grid::table(&scorecard.cases);
+        if !table.is_empty() {
+            self.print(&format!("\n{}", table.join("\n")));
+        }
+        let steps = scorecard.cases.iter().flat_map(|case| &case.attempts).flat_map(|it| &it.steps);
+        let unjudged = steps.flat_map(|step| &step.judged).count();
+        if scorecard.no_judge && unjudged > 0 {
+            self.print(&format!("\n--no-judge left out {}.", counted(unjudged, "check")));
         }
         let summary = scorecard.summary();
         let others = [

@@ -4,6 +4,7 @@
 //! `worker`: this same program, started again inside its isolation. `standalone` runs a local GitHub with no scenario.
 //! `live` puts a real GitHub in the local one's place.
 
+mod gateway;
 mod live;
 mod load;
 mod parent;
@@ -16,8 +17,9 @@ mod worker;
 pub use live::clean::Clean;
 pub use live::preflight::LiveError;
 pub use live::session::Live;
-pub use load::load;
+pub use load::{Choices, load};
 pub use parent::isolation::{ChosenIsolation, choose_isolation};
+pub use parent::requires::runs_on_desktop;
 pub use parent::schedule::{RunOptions, run};
 pub use standalone::exec::exec;
 pub use standalone::serve::serve;

@@ -2,23 +2,50 @@
 
 use std::path::PathBuf;
 
+use soundstage_agents::{DESKTOP_OPT_IN, DriverInfo};
+use soundstage_core::model::ModelMode;
 use soundstage_core::problem::Problem;
 use soundstage_core::variables::Variables;
 use soundstage_scenario::{Case, DriverFacts, Options};
 
-/// The cases in these files and folders, or all that is wrong with them. `agent` overrides their drivers.
-pub fn load(
-    paths: &[PathBuf],
-    vars: &Variables,
-    agent: Option<&str>,
-) -> Result<Vec<Case>, Vec<Problem>> {
-    let drivers: Vec<DriverFacts> = soundstage_agents::drivers()
-        .into_iter()
-        .map(|driver| DriverFacts { name: driver.name, takes_args: driver.takes_args })
-        .collect();
+/// What the command line says of every scenario.
+#[derive(Debug, Clone, Copy)]
+pub struct Choices<'a> {
+    /// `--var`.
+    pub vars: &'a Variables,
+    /// `--agent`.
+    pub agent: Option<&'a str>,
+    /// `--agent-command`.
+    pub command: Option<&'a str>,
+    /// `--model`.
+    pub model: ModelMode,
+}
+
+/// The cases in these files and folders, or all that is wrong with them.
+pub fn load(paths: &[PathBuf], choices: Choices<'_>) -> Result<Vec<Case>, Vec<Problem>> {
+    let Choices { vars, agent, command, model } = choices;
+    let drivers: Vec<DriverFacts> = soundstage_agents::drivers().into_iter().map(facts).collect();
     let operations: Vec<&str> = soundstage_github::harness::operation_ids().collect();
-    soundstage_scenario::load(
-        paths,
-        &Options { vars, agent, drivers: &drivers, operations: &operations },
-    )
+    let options =
+        Options { vars, agent, command, model, drivers: &drivers, operations: &operations };
+    soundstage_scenario::load(paths, &options)
+}
+
+fn facts(driver: DriverInfo) -> DriverFacts {
+    DriverFacts {
+        name: driver.name,
+        takes_args: driver.takes_args,
+        needs_command: driver.needs_command,
+        needs_until: driver.needs_until,
+        has_sessions: driver.has_sessions,
+        // A program of the user's may have no model.
+        needs_script: driver.has_script && !driver.needs_command,
+        opt_in: driver.on_desktop.then_some(DESKTOP_OPT_IN),
+    }
+}
+
+/// The driver of the agent that a case prompts.
+pub(crate) fn driver_of(case: &Case) -> Option<DriverInfo> {
+    let name = &case.agent.as_ref()?.driver;
+    soundstage_agents::drivers().into_iter().find(|driver| driver.name == name)
 }

@@ -4,7 +4,9 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
+use soundstage_agents::Provider;
 use soundstage_core::event::{CaseEvent, Version};
+use soundstage_core::model::ModelMode;
 use soundstage_core::variables::Variables;
 use soundstage_scenario::Case;
 
@@ -12,6 +14,9 @@ use crate::live::remote::Ticket;
 
 /// The hidden first argument that makes this program a worker. The isolation mode and the scratch folder follow it.
 pub(crate) const WORKER: &str = "__case";
+
+/// The hidden first argument that makes this program an MCP server on stdio, in front of the URL that follows it.
+pub(crate) const MCP_BRIDGE: &str = "__mcp";
 
 /// The first line to a worker. Any later line interrupts it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -39,6 +44,16 @@ pub(crate) struct Job {
     pub(crate) password: String,
     /// With `--github live`, the scratch repository.
     pub(crate) live: Option<Ticket>,
+    /// `--model`.
+    pub(crate) model: ModelMode,
+    /// Where a live model is. Its key stays with the parent.
+    pub(crate) provider: Option<Provider>,
+    /// `--no-judge`.
+    pub(crate) no_judge: bool,
+    /// The caller's value for `judge.key_env`.
+    pub(crate) judge_key: Option<String>,
+    /// For a driver that works in the user's own window, the caller's whole environment.
+    pub(crate) caller_env: Option<Vec<(OsString, OsString)>>,
 }
 
 /// A line from a worker.
@@ -59,6 +74,8 @@ pub(crate) struct Folders {
     pub(crate) evidence: PathBuf,
     /// The socket on which the parent takes connections to outside hosts.
     pub(crate) outside: PathBuf,
+    /// The socket on which it takes requests for them.
+    pub(crate) gateway: PathBuf,
 }
 
 impl Folders {
@@ -70,6 +87,7 @@ impl Folders {
             workspace: root.join("workspace"),
             evidence: root.join("evidence"),
             outside: root.join("outside"),
+            gateway: root.join("gateway"),
         }
     }
 }

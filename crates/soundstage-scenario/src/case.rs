@@ -9,6 +9,7 @@ use soundstage_core::position::{Position, Spanned};
 use soundstage_core::template::{JsonTemplate, Setting, Template};
 use soundstage_core::variables::Variables;
 
+use crate::agent::{Agent, Judge, McpServer, Model};
 use crate::step::Step;
 
 /// Variables to set, in order. A later one can use an earlier one.
@@ -35,6 +36,8 @@ pub struct Case {
     pub requires: Requires,
     /// Why it does not apply.
     pub na: Option<String>,
+    /// The matrix row.
+    pub row: Variables,
     /// The matrix row and `--var`. They win over `env`.
     pub vars: Variables,
     /// The scenario's `env`.
@@ -53,6 +56,12 @@ pub struct Case {
     pub services: Vec<Service>,
     /// The agent, if a step prompts one.
     pub agent: Option<Agent>,
+    /// The servers behind the tap.
+    pub mcp: Vec<McpServer>,
+    /// Scripted models for agents that others start.
+    pub models: Vec<Model>,
+    /// What decides `judge` checks.
+    pub judge: Option<Judge>,
     /// At least one.
     pub steps: Vec<Step>,
     /// Run after the steps, even when one failed.
@@ -115,15 +124,4 @@ pub enum Idle {
     Http(Spanned<Template>),
     /// This shell text succeeds.
     Run(String),
-}
-
-/// The agent under test.
-#[derive(Debug, Clone, Serialize, Deserialize)]
-pub struct Agent {
-    /// A known driver's name.
-    pub driver: String,
-    /// The model's name, as the agent is told it.
-    pub model: Option<Spanned<Template>>,
-    /// More arguments for the agent's program.
-    pub args: Vec<Spanned<Template>>,
 }

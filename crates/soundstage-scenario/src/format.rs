@@ -2,6 +2,10 @@
 
 use Form::{Any, Either, ListOf, Map, MapOf, OneOrMore, Text, Word, World};
 
+pub(crate) use self::agent::*;
+
+mod agent;
+
 /// A map with fixed keys.
 pub(crate) struct Shape {
     pub(crate) name: &'static str,
@@ -59,6 +63,12 @@ pub(crate) static SCENARIO: Shape = Shape {
         ("workspace", Text, "The repository, as OWNER/NAME, to clone as the working folder."),
         ("services", MapOf(&Map(&SERVICE)), "Programs that run beside the steps, by name."),
         ("agent", Map(&AGENT), "The agent that `prompt` steps talk to."),
+        (
+            "models",
+            MapOf(&Map(&MODEL)),
+            "Scripted models, by name, for agents that a workflow or a service starts. Each is served at <NAME>_MODEL_URL.",
+        ),
+        ("judge", Map(&JUDGE), "The model that decides `judge` checks."),
         ("steps", ListOf(&Map(&STEP)), "Run in order. The first that fails ends the case."),
         ("invariants", ListOf(&Map(&STEP)), "Steps that run after `steps`, even when one failed."),
         ("teardown", ListOf(&Map(&STEP)), "Steps that run last, each even if another fails."),
@@ -122,19 +132,13 @@ pub(crate) static IDLE: Shape = Shape {
     needs: &[&["http", "run"]],
 };
 
-pub(crate) static AGENT: Shape = Shape {
-    name: "Agent",
-    keys: &[
-        ("driver", Text, "Which agent to run; `builtin` by default."),
-        ("model", Text, "The model's name, as the agent is told it."),
-        ("args", TEXTS, "More arguments for the agent's program."),
-    ],
-    needs: &[],
-};
-
 pub(crate) const ACTIONS: &[&str] = &[
     "run",
     "prompt",
+    "transcript",
+    "usage",
+    "calls",
+    "tool",
     "api",
     "file",
     "audit",
@@ -152,14 +156,29 @@ pub(crate) const ACTIONS: &[&str] = &[
 ];
 
 /// The actions that yield an output.
-const YIELD: &[&str] =
-    &["run", "prompt", "api", "file", "audit", "workflow", "deliveries", "deliver", "redeliver"];
+const YIELD: &[&str] = &[
+    "run",
+    "prompt",
+    "transcript",
+    "usage",
+    "calls",
+    "tool",
+    "api",
+    "file",
+    "audit",
+    "workflow",
+    "deliveries",
+    "deliver",
+    "redeliver",
+];
 
 /// The keys of a step, and of its `expect`, that go with some actions only.
 pub(crate) const FITS: &[(&str, &[&str])] = &[
     ("unchanged", &["run"]),
     ("session", &["prompt"]),
     ("script", &["prompt"]),
+    ("until", &["prompt"]),
+    ("args", &["tool"]),
     ("body", &["api"]),
     ("inputs", &["workflow"]),
     ("ref", &["file", "workflow"]),
@@ -169,7 +188,7 @@ pub(crate) const FITS: &[(&str, &[&str])] = &[
     ("expect", YIELD),
     ("capture", YIELD),
     ("show", YIELD),
-    ("exit", &["run", "prompt"]),
+    ("exit", &["run", "prompt", "tool"]),
     ("stderr", &["run", "prompt"]),
     ("status", &["api", "deliver", "redeliver"]),
     ("exists", &["file"]),
@@ -184,6 +203,22 @@ pub(crate) static STEP: Shape = Shape {
             Either(&Text, &Map(&PROMPT_FILE)),
             "One turn of the agent. Its output is the final message.",
         ),
+        (
+            "transcript",
+            Word(&["last", "all"]),
+            "The agent's messages, tool calls and results, as a JSON array.",
+        ),
+        (
+            "usage",
+            Word(&["last", "all"]),
+            "The agent's `input_tokens` and `output_tokens`, as JSON.",
+        ),
+        (
+            "calls",
+            Either(&Word(&["all"]), &Map(&AUDIT)),
+            "The agent's MCP tool calls, as a JSON array.",
+        ),
+        ("tool", Text, "SERVER.TOOL, an MCP tool to call directly. Its output is the result."),
         (
             "api",
             Text,
@@ -220,15 +255,17 @@ pub(crate) static STEP: Shape = Shape {
             Either(&Word(&["last"]), &Map(&REDELIVER)),
             "Send the latest webhook again. Its output is the delivery.",
         ),
-        ("start", Text, "The stopped service to start."),
-        ("stop", Text, "The service to end."),
-        ("restart", Text, "The service to end and start again."),
+        ("start", Text, "The stopped service or MCP server to start."),
+        ("stop", Text, "The service or MCP server to end."),
+        ("restart", Text, "The service or MCP server to end and start again."),
         ("clock", Text, "How far to move GitHub's clock, such as +1h."),
         ("fault", Map(&FAULT), "Make the next matching calls to GitHub fail."),
         ("phase", Text, "The name of a group of steps."),
         ("unchanged", TEXTS, "Paths that the command must leave as they are."),
         ("session", Text, "The conversation; `main` by default."),
         ("script", ListOf(&Map(&SCRIPT_ITEM)), "What the model does in this turn."),
+        UNTIL,
+        ARGS,
         ("body", Any, "What to send, as JSON."),
         ("inputs", VARIABLES, "The workflow's inputs."),
         (
@@ -261,7 +298,7 @@ pub(crate) static STEP: Shape = Shape {
 
 pub(crate) static PROMPT_FILE: Shape = Shape {
     name: "PromptFile",
-    keys: &[("file", Text, "A file that holds the prompt, relative to the scenario.")],
+    keys: &[("file", Text, "A file that holds the prompt, relative to the scenario."), UNTIL],
     needs: &[&["file"]],
 };
 
@@ -325,13 +362,21 @@ const CONTAINS: Key = ("contains", TEXTS, "Text that it must hold.");
 const LACKS: Key = ("lacks", TEXTS, "Text that it must not hold.");
 const MATCHES: Key = ("matches", TEXTS, "A regular expression that must find something in it.");
 const JQ: Key = ("jq", TEXTS, "jq that must yield at least one value, and only true.");
+const JUDGED: Key = ("judge", TEXTS, "A criterion, in words, that the judge must find to hold.");
+const UNTIL: Key =
+    ("until", Text, "jq over the turn's MCP calls that ends it, for a driver that cannot tell.");
+const ARGS: Key = ("args", MapOf(&Any), "The tool's arguments.");
 const CAPTURES: Key =
     ("capture", MapOf(&Map(&CAPTURE)), "Variables to take from the output, by name.");
 
 pub(crate) static EXPECT: Shape = Shape {
     name: "Expect",
     keys: &[
-        ("exit", Text, "The exit code; 0 by default."),
+        (
+            "exit",
+            Text,
+            "The exit code; 0 by default. For a `tool`, 1 means that it answers with an error.",
+        ),
         ("status", Text, "The HTTP status, such as 404 or 4xx; 2xx by default."),
         ("exists", Text, "Whether the file exists; true by default."),
         EQUALS,
@@ -339,13 +384,14 @@ pub(crate) static EXPECT: Shape = Shape {
         LACKS,
         MATCHES,
         JQ,
+        JUDGED,
         ("stderr", Map(&CHECKS), "What must hold of stderr."),
     ],
     needs: &[],
 };
 
 pub(crate) static CHECKS: Shape =
-    Shape { name: "Checks", keys: &[EQUALS, CONTAINS, LACKS, MATCHES, JQ], needs: &[] };
+    Shape { name: "Checks", keys: &[EQUALS, CONTAINS, LACKS, MATCHES, JQ, JUDGED], needs: &[] };
 
 pub(crate) static CAPTURE: Shape = Shape {
     name: "Capture",
@@ -354,41 +400,4 @@ pub(crate) static CAPTURE: Shape = Shape {
         ("matches", Text, "A regular expression whose first group is taken."),
     ],
     needs: &[&["jq", "matches"]],
-};
-
-pub(crate) const SCRIPT_ACTIONS: &[&str] = &["shell", "write", "say", "follow"];
-
-pub(crate) static SCRIPT_ITEM: Shape = Shape {
-    name: "ScriptItem",
-    keys: &[
-        ("shell", Text, "Shell text for the agent to run."),
-        ("write", Map(&WRITE), "A file for the agent to write."),
-        ("say", Text, "A message. The last one is the turn's output."),
-        (
-            "follow",
-            Either(&Text, &Map(&FOLLOW)),
-            "A Markdown guide whose shell blocks the agent runs.",
-        ),
-        CAPTURES,
-    ],
-    needs: &[SCRIPT_ACTIONS],
-};
-
-pub(crate) static WRITE: Shape = Shape {
-    name: "Write",
-    keys: &[
-        ("path", Text, "Relative to the working folder."),
-        ("text", Text, "The whole contents."),
-    ],
-    needs: &[&["path"], &["text"]],
-};
-
-pub(crate) static FOLLOW: Shape = Shape {
-    name: "Follow",
-    keys: &[
-        ("file", Text, "The guide, relative to the scenario."),
-        ("until", Text, "The heading at which to stop."),
-        ("skip", TEXTS, "A block that holds any of these texts is left out."),
-    ],
-    needs: &[&["file"]],
 };

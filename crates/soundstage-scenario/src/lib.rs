@@ -1,5 +1,6 @@
 //! The scenario file format: it reads files, checks them and expands them into cases.
 
+mod agent;
 mod case;
 mod check;
 mod discover;
@@ -10,10 +11,11 @@ mod read;
 mod schema;
 mod step;
 
-pub use case::{Agent, Assignments, Case, Idle, Ready, Requires, Service};
+pub use agent::{Agent, ApiStyle, CommandLine, Judge, McpServer, McpSource, Model};
+pub use case::{Assignments, Case, Idle, Ready, Requires, Service};
 pub use load::{DriverFacts, Options, load};
 pub use schema::schema;
 pub use step::{
-    Action, Api, Deliver, Dispatch, Expect, File, Mode, Order, Phase, Prompt, PromptText, Run,
-    Show, StatusPattern, Step,
+    Action, Api, Criterion, Deliver, Dispatch, Expect, File, Mode, Order, Phase, Prompt,
+    PromptText, Run, Show, StatusPattern, Step, Turns,
 };

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use indexmap::IndexSet;
+use soundstage_core::model::ModelMode;
 use soundstage_core::problem::{Problem, suggest};
 use soundstage_core::variables::Variables;
 use soundstage_core::yaml;
@@ -18,6 +19,10 @@ pub struct Options<'a> {
     pub vars: &'a Variables,
     /// `--agent`.
     pub agent: Option<&'a str>,
+    /// `--agent-command`.
+    pub command: Option<&'a str>,
+    /// `--model`.
+    pub model: ModelMode,
     /// The drivers that exist.
     pub drivers: &'a [DriverFacts],
     /// The operation ids that GitHub has.
@@ -25,12 +30,22 @@ pub struct Options<'a> {
 }
 
 /// What a scenario may ask of a driver.
-#[derive(Debug, Clone, Copy)]
+#[derive(Debug, Default, Clone, Copy)]
 pub struct DriverFacts {
     /// Its name.
     pub name: &'static str,
     /// Without it `args` and `model` are refused, unless `--agent` or a variable chose the driver.
     pub takes_args: bool,
+    /// Whether it is told by `command` what to start.
+    pub needs_command: bool,
+    /// Whether it is told by `until` when a turn is over.
+    pub needs_until: bool,
+    /// Whether a prompt can continue an earlier one's conversation.
+    pub has_sessions: bool,
+    /// Whether it has nothing to do without a script, or another model that we serve.
+    pub needs_script: bool,
+    /// Whether it works in the user's own window. The variable that lets it.
+    pub opt_in: Option<&'static str>,
 }
 
 impl Options<'_> {

@@ -9,7 +9,7 @@ use soundstage_core::duration::Period;
 use soundstage_core::jq::Jq;
 use soundstage_core::matchers::Matcher;
 use soundstage_core::position::{Position, Spanned};
-use soundstage_core::script::ScriptItem;
+use soundstage_core::script::{ScriptItem, ToolUse};
 use soundstage_core::template::{JsonTemplate, Setting, Template};
 
 use crate::case::Assignments;
@@ -63,6 +63,17 @@ pub enum Action {
     Run(Run),
     /// Give the agent a turn.
     Prompt(Prompt),
+    /// Take the agent's messages and tool calls.
+    Transcript(Turns),
+    /// Take the tokens that the agent used.
+    Usage(Turns),
+    /// Take the agent's MCP tool calls.
+    Calls {
+        /// The id of the step from whose start to take them.
+        since: Option<Spanned<String>>,
+    },
+    /// Call an MCP tool directly.
+    Tool(ToolUse),
     /// Call GitHub's API.
     Api(Api),
     /// Read a file.
@@ -101,6 +112,15 @@ pub enum Action {
     Fault(Spanned<JsonTemplate>),
     /// Run other steps.
     Phase(Phase),
+}
+
+/// Which of the agent's turns a step is about.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+pub enum Turns {
+    /// The latest.
+    Last,
+    /// Every one so far.
+    All,
 }
 
 /// What can be done to a service.
@@ -158,6 +178,8 @@ pub struct Prompt {
     pub session: Option<Spanned<Template>>,
     /// What the model does.
     pub script: Vec<ScriptItem>,
+    /// What holds of the turn's MCP calls once it is over.
+    pub until: Option<Spanned<Jq>>,
 }
 
 /// Where a prompt's text comes from.
@@ -213,6 +235,17 @@ pub struct Expect {
     pub output: Vec<Matcher>,
     /// Checks of stderr.
     pub stderr: Vec<Matcher>,
+    /// What the judge is asked.
+    pub judge: Vec<Criterion>,
+}
+
+/// A `judge` check.
+#[derive(Debug, Clone, Serialize, Deserialize)]
+pub struct Criterion {
+    /// What must hold, in words.
+    pub text: Spanned<Template>,
+    /// Whether it is about stderr rather than the output.
+    pub of_stderr: bool,
 }
 
 /// The kinds of GitHub that a scenario can run against.

@@ -34,7 +34,18 @@ services:
     version: serve --version
   db: {run: db, port: 5432, ready: {tcp: '${DB_PORT}'}}
   queue: {run: queue, ready: {log: ^listening}, quiet: 1s}
-agent: {driver: '${AGENT}', model: small, args: [--quiet]}
+agent:
+  driver: '${AGENT}'
+  model: small
+  args: [--quiet]
+  command: my-agent --acp
+  max_turns: 20
+  max_tokens: 100000
+  mcp:
+    notes: {command: [notes, '${NOTES_DIR}'], env: {LEVEL: debug}}
+    remote: {url: 'http://127.0.0.1:${DB_PORT}/mcp', headers: {Authorization: 'Bearer ${API_KEY}'}}
+models: {triage: {script: [{say: 'At ${TRIAGE_MODEL_URL}'}]}}
+judge: {url: 'https://example.com/v1', api: anthropic, model: large, key_env: JUDGE_KEY}
 timeout: 2m
 steps:
   - <<: *quick
@@ -52,7 +63,15 @@ steps:
         capture: {DAY: {matches: '\d+'}}
       - write: {path: day, text: '${DAY}'}
       - follow: {file: '${WORKSPACE}/guide.md', until: Next, skip: sudo}
+      - {tool: notes.add, args: {text: '${DAY}'}}
       - say: Done.
+    until: length > 0
+    expect: {judge: It is polite.}
+  - transcript: last
+  - usage: all
+  - {calls: {since: start}, expect: {jq: 'any(.server == "notes")'}}
+  - tool: remote.list
+  - restart: notes
   - phase: Row ${N}
     each: [{N: 1}, {N: 2}]
     env: {LABEL: 'row ${N}'}

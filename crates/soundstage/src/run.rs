@@ -8,7 +8,7 @@ use soundstage_core::escape::log_text;
 use soundstage_core::problem::Problem;
 use soundstage_core::text::counted;
 use soundstage_report::{Environment, OutDir, Scorecard, Terminal};
-use soundstage_runner::{Live, LiveError, RunOptions, choose_isolation};
+use soundstage_runner::{Live, LiveError, RunOptions, choose_isolation, runs_on_desktop};
 use soundstage_scenario::Case;
 
 use crate::exit::{Exit, complain};
@@ -26,7 +26,7 @@ pub(crate) fn run(arguments: RunArguments) -> Result<Exit, Vec<Problem>> {
         Err(LiveError::Refused(problems)) => return Err(problems),
         Err(LiveError::Failed(reason)) => return Ok(Exit::give_up(&log_text(&reason))),
     };
-    let options = options(&arguments, live.clone()).map_err(|problem| vec![problem])?;
+    let options = options(&arguments, &cases, live.clone()).map_err(|problem| vec![problem])?;
     let out = Arc::clone(&options.out);
 
     let (mut scorecard, mut environment) = (Scorecard::default(), Environment::new());
@@ -75,12 +75,20 @@ fn connect(arguments: &RunArguments, cases: &mut [Case]) -> Result<Option<Live>,
     Live::connect(repo, arguments.api_url.as_deref(), cases, complain).map(Some)
 }
 
-fn options(arguments: &RunArguments, live: Option<Arc<Live>>) -> Result<RunOptions, Problem> {
+fn options(
+    arguments: &RunArguments,
+    cases: &[Case],
+    live: Option<Arc<Live>>,
+) -> Result<RunOptions, Problem> {
     let keep_by_variable = env::var("KEEP_STATE_ON_FAILURE")
         .is_ok_and(|value| value == "1" || value.eq_ignore_ascii_case("true"));
     let waiting =
         || complain(&format!("Waiting for another run to finish with {}", arguments.out.display()));
-    let isolation = if live.is_some() { IsolationChoice::Proxy } else { arguments.isolation };
+    let needs_proxy = || live.is_some() || cases.iter().any(runs_on_desktop);
+    let isolation = match arguments.isolation {
+        IsolationChoice::Auto if needs_proxy() => IsolationChoice::Proxy,
+        chosen => chosen,
+    };
     Ok(RunOptions {
         jobs: arguments
             .jobs
@@ -89,6 +97,8 @@ fn options(arguments: &RunArguments, live: Option<Arc<Live>>) -> Result<RunOptio
         isolation: choose_isolation(isolation.mode())?,
         live,
         keep: arguments.keep || keep_by_variable,
+        model: arguments.scenarios.model(),
+        no_judge: arguments.no_judge,
         cache: env::var_os("SOUNDSTAGE_CACHE_DIR").and_then(|folder| path::absolute(folder).ok()),
         out: Arc::new(OutDir::open(&arguments.out, waiting)?),
     })

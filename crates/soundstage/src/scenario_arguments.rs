@@ -4,9 +4,11 @@ use std::num::NonZeroUsize;
 use std::path::PathBuf;
 
 use clap::{Args, ValueEnum};
+use soundstage_core::model::ModelMode;
 use soundstage_core::problem::Problem;
 use soundstage_core::variables::is_name;
 use soundstage_process::Isolation;
+use soundstage_runner::Choices;
 use soundstage_scenario::Case;
 
 /// Which scenarios to read, and how.
@@ -21,16 +23,41 @@ pub(crate) struct Scenarios {
     /// Use this driver in place of the scenario's
     #[arg(long, value_name = "DRIVER")]
     agent: Option<String>,
+    /// For the drivers acp and command: shell text that starts the agent, in place of `agent.command`
+    #[arg(long, value_name = "CMD")]
+    agent_command: Option<String>,
+    /// Where the agent's answers come from
+    #[arg(long, value_name = "MODE", default_value = "script")]
+    model: ModelChoice,
 }
 
 impl Scenarios {
     pub(crate) fn load(&self) -> Result<Vec<Case>, Vec<Problem>> {
-        soundstage_runner::load(
-            &self.paths,
-            &self.vars.iter().cloned().collect(),
-            self.agent.as_deref(),
-        )
+        let choices = Choices {
+            vars: &self.vars.iter().cloned().collect(),
+            agent: self.agent.as_deref(),
+            command: self.agent_command.as_deref(),
+            model: self.model(),
+        };
+        soundstage_runner::load(&self.paths, choices)
     }
+
+    pub(crate) fn model(&self) -> ModelMode {
+        match self.model {
+            ModelChoice::Script => ModelMode::Script,
+            ModelChoice::Live => ModelMode::Live,
+            ModelChoice::Record => ModelMode::Record,
+            ModelChoice::Replay => ModelMode::Replay,
+        }
+    }
+}
+
+#[derive(Debug, Clone, Copy, ValueEnum)]
+enum ModelChoice {
+    Script,
+    Live,
+    Record,
+    Replay,
 }
 
 #[derive(Debug, Args)]
@@ -58,9 +85,9 @@ pub(crate) struct RunArguments {
     /// Exit 1 if a case is skipped
     #[arg(long)]
     pub(crate) fail_on_skip: bool,
-    /// Where the agent's answers come from
-    #[arg(long, value_name = "MODE", default_value = "script", value_parser = ["script"])]
-    model: String,
+    /// Leave `judge` checks out, so that the other checks alone decide
+    #[arg(long)]
+    pub(crate) no_judge: bool,
     /// Which GitHub the cases talk to
     #[arg(long, value_name = "MODE", default_value = "local", value_parser = ["local", "live"])]
     pub(crate) github: String,

@@ -189,6 +189,10 @@ fn local_key(action: &Action) -> Option<&'static str> {
         Action::Fault(_) => Some("fault"),
         Action::Run(_)
         | Action::Prompt(_)
+        | Action::Transcript(_)
+        | Action::Usage(_)
+        | Action::Calls { .. }
+        | Action::Tool(_)
         | Action::Api(_)
         | Action::File(_)
         | Action::Workflow(_)

@@ -5,8 +5,9 @@ use std::sync::Arc;
 use std::time::Instant;
 use std::{env, fs, io};
 
-use soundstage_core::event::{CaseEvent, Event, Outcome, Status, StepResult, Version};
+use soundstage_core::event::{CaseEvent, Event, Judgement, Outcome, Status, StepResult, Version};
 use soundstage_core::mask::Masker;
+use soundstage_core::model::{ModelMode, TurnUsage};
 use soundstage_core::variables::Variables;
 use soundstage_process::{Isolation, Scratch, base_env};
 use soundstage_report::OutDir;
@@ -14,17 +15,20 @@ use soundstage_scenario::Case;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use super::evidence;
+use super::requires::is_on_desktop;
 use super::worker_process::WorkerProcess;
+use super::{evidence, keys};
 use crate::live::session::{Live, Turn};
 use crate::protocol::{Folders, Job, Order, Report, random_word};
-use crate::way_out;
+use crate::{gateway, way_out};
 
 /// What all the attempts of a run have in common.
 pub(super) struct Shared {
     pub(super) isolation: Isolation,
     pub(super) live: Option<Arc<Live>>,
     pub(super) keep: bool,
+    pub(super) model: ModelMode,
+    pub(super) no_judge: bool,
     pub(super) cache: PathBuf,
     pub(super) keys: PathBuf,
     pub(super) out: Arc<OutDir>,
@@ -44,6 +48,17 @@ impl Shared {
     /// Everything that a case says passes through here, so this is where it is masked.
     pub(super) fn tell(&self, index: usize, report: Report) {
         let mask = |text: String| self.masker.text(&text);
+        let mask_judgement = |it: Judgement| Judgement {
+            criterion: mask(it.criterion),
+            reasoning: mask(it.reasoning),
+            ..it
+        };
+        let mask_usage = |usage| match usage {
+            TurnUsage::Unknown { not_available } => {
+                TurnUsage::Unknown { not_available: mask(not_available) }
+            }
+            known => known,
+        };
         let event = match report {
             Report::Version(version) => {
                 Event::Version(Version { version: version.version.map(mask), ..version })
@@ -57,12 +72,15 @@ impl Shared {
                         name: mask(step.name),
                         message: step.message.map(mask),
                         shown: step.shown.map(mask),
+                        judged: step.judged.into_iter().map(mask_judgement).collect(),
                         phases: step.phases.into_iter().map(mask).collect(),
                         ..step
                     }),
-                    CaseEvent::Ended(outcome) => {
-                        CaseEvent::Ended(Outcome { reason: outcome.reason.map(mask), ..outcome })
-                    }
+                    CaseEvent::Ended(outcome) => CaseEvent::Ended(Outcome {
+                        reason: outcome.reason.map(mask),
+                        usage: outcome.usage.into_iter().map(mask_usage).collect(),
+                        ..outcome
+                    }),
                 },
             ),
         };
@@ -165,7 +183,20 @@ async fn play(
     let needs_way_out = shared.isolation == Isolation::Namespace && !case.allow.is_empty();
     let _way_out =
         needs_way_out.then(|| way_out::serve(&folders.outside, &password)).transpose()?;
+    let provider = match keys::provider(&case, shared.model) {
+        Ok(provider) => provider,
+        Err(failure) => return Ok(Err(failure).into()),
+    };
+    let key = provider.as_ref().and_then(keys::provider_key);
+    let needs_gateway = provider.is_some() || case.judge.is_some() || !case.mcp.is_empty();
+    let _gateway =
+        needs_gateway.then(|| gateway::serve(&folders.gateway, &password, key)).transpose()?;
     let job = Job {
+        model: shared.model,
+        provider,
+        no_judge: shared.no_judge,
+        judge_key: keys::judge_key(&case).filter(|_| !shared.no_judge),
+        caller_env: is_on_desktop(&case).then(|| env::vars_os().collect()),
         base_env: base_env(&folders.home, &folders.tmp),
         passed: passed_variables(&case),
         cache: shared.cache.clone(),

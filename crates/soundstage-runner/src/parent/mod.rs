@@ -3,8 +3,9 @@
 mod attempt;
 mod evidence;
 pub(crate) mod isolation;
+mod keys;
 mod machine;
-mod requires;
+pub(crate) mod requires;
 pub(crate) mod schedule;
 mod worker_process;
 

@@ -6,6 +6,18 @@ use soundstage_core::event::{Outcome, Status};
 use soundstage_process::{Isolation, which};
 use soundstage_scenario::Case;
 
+use crate::load::driver_of;
+
+/// Whether the case's agent works in the user's own window.
+pub(super) fn is_on_desktop(case: &Case) -> bool {
+    driver_of(case).is_some_and(|driver| driver.on_desktop)
+}
+
+/// Whether the case will use the user's own window, which it can reach only with proxy isolation.
+pub fn runs_on_desktop(case: &Case) -> bool {
+    is_on_desktop(case) && excuse(case, Isolation::Proxy).is_none()
+}
+
 /// The outcome of a case that does not apply, or that needs what this machine lacks.
 pub(super) fn excuse(case: &Case, isolation: Isolation) -> Option<Outcome> {
     if let Some(reason) = &case.na {
@@ -32,6 +44,9 @@ pub(super) fn excuse(case: &Case, isolation: Isolation) -> Option<Outcome> {
         .map(|name| format!("the variable {name} is not set"));
     let tmp = (case.private_tmp && isolation != Isolation::Namespace)
         .then(|| format!("`private_tmp` needs namespace isolation, and this run has {isolation}"));
-    let unmet: Vec<String> = systems.chain(commands).chain(variables).chain(tmp).collect();
+    let mut unmet: Vec<String> = systems.chain(commands).chain(variables).chain(tmp).collect();
+    if unmet.is_empty() && isolation == Isolation::Namespace && is_on_desktop(case) {
+        unmet.push("namespace isolation has no way to your desktop".to_owned());
+    }
     (!unmet.is_empty()).then(|| Outcome::new(Status::Skip, Some(unmet.join("; "))))
 }

@@ -1,5 +1,6 @@
 //! Runs cases side by side, and answers signals.
 
+use std::collections::BTreeSet;
 use std::io;
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
@@ -7,6 +8,7 @@ use std::sync::Arc;
 
 use soundstage_core::event::{CaseEvent, CaseLabels, Event, Outcome, Status};
 use soundstage_core::mask::Masker;
+use soundstage_core::model::ModelMode;
 use soundstage_core::variables::{Variables, as_text};
 use soundstage_process::{Isolation, Scratch};
 use soundstage_report::OutDir;
@@ -16,8 +18,8 @@ use tokio_util::sync::CancellationToken;
 
 use super::attempt::{Shared, attempt, passed_variables};
 use super::isolation::ChosenIsolation;
-use super::machine;
-use super::requires::excuse;
+use super::requires::{excuse, is_on_desktop};
+use super::{keys, machine};
 use crate::live::session::Live;
 use crate::protocol::Report;
 use crate::signals::{Endings, INTERRUPT};
@@ -33,6 +35,10 @@ pub struct RunOptions {
     pub live: Option<Arc<Live>>,
     /// Whether a case that does not pass keeps its state.
     pub keep: bool,
+    /// What answers the agents.
+    pub model: ModelMode,
+    /// Whether `judge` checks are left out.
+    pub no_judge: bool,
     /// Where agents unpack themselves, if that is to outlast the run.
     pub cache: Option<PathBuf>,
     /// Where the evidence goes.
@@ -59,14 +65,14 @@ async fn run_all(
     let mut endings = Endings::listen()?;
     Scratch::sweep();
     let scratch = Scratch::claim()?;
-    let masker = masker(&cases, options.live.as_deref())?;
+    let masker = masker(&cases, options.live.as_deref(), options.model)?;
     listener(&Event::Started {
         cases: cases.iter().map(|case| labels(case, &masker)).collect(),
         isolation: options.isolation.mode.to_string(),
         fallback: options.isolation.fallback,
         live: options.live.as_ref().map(|live| live.address()),
-        model: Default::default(),
-        no_judge: false,
+        model: options.model,
+        no_judge: options.no_judge,
     });
     let (interrupt, abort) = (CancellationToken::new(), CancellationToken::new());
     let (events, mut heard) = mpsc::unbounded_channel();
@@ -85,6 +91,8 @@ async fn run_all(
         live: options.live,
         isolation: options.isolation.mode,
         keep: options.keep,
+        model: options.model,
+        no_judge: options.no_judge,
         cache: options.cache.unwrap_or_else(|| scratch.path().join("cache")),
         keys: scratch.path().join("keys"),
         out: options.out,
@@ -125,7 +133,8 @@ fn start_all(cases: Vec<Case>, jobs: NonZeroUsize, shared: Shared) {
         let (shared, slots, fixed_ports) =
             (Arc::clone(&shared), Arc::clone(&slots), Arc::clone(&fixed_ports));
         tokio::spawn(async move {
-            let shares_ports = shared.isolation == Isolation::Proxy && has_fixed_port(&case);
+            let shares_ports = shared.isolation == Isolation::Proxy
+                && (has_fixed_port(&case) || is_on_desktop(&case));
             let _ports = if shares_ports { Some(fixed_ports.lock().await) } else { None };
             let _slot = slots.acquire().await;
             let excuse = excuse(&case, shared.isolation);
@@ -154,10 +163,11 @@ fn has_fixed_port(case: &Case) -> bool {
     })
 }
 
-fn masker(cases: &[Case], live: Option<&Live>) -> io::Result<Masker> {
+fn masker(cases: &[Case], live: Option<&Live>, model: ModelMode) -> io::Result<Masker> {
     let mut secrets = Variables::default();
     cases.iter().for_each(|case| secrets.set_all(&passed_variables(case)));
-    let credentials = live.map(Live::secrets).unwrap_or_default();
+    let mut credentials: BTreeSet<_> = live.into_iter().flat_map(Live::secrets).collect();
+    credentials.extend(cases.iter().flat_map(|case| keys::secrets(case, model)));
     let passed = secrets.iter().filter_map(|(_, value)| value.as_str());
     Masker::new(passed.chain(credentials.iter().map(String::as_str))).map_err(io::Error::other)
 }

@@ -11,7 +11,7 @@ use soundstage_process::{Isolation, enter};
 use tokio_util::sync::CancellationToken;
 
 use super::lifecycle;
-use crate::protocol::{Folders, Order, Report, WORKER};
+use crate::protocol::{Folders, MCP_BRIDGE, Order, Report, WORKER};
 use crate::signals::Endings;
 use crate::standalone::relay::{self, RELAY};
 
@@ -23,6 +23,7 @@ pub fn work_if_asked() {
             work(&isolation.to_string_lossy(), Path::new(scratch))
         }
         [first, socket] if first == RELAY => relay::work(Path::new(socket)).map_err(Into::into),
+        [first, url] if first == MCP_BRIDGE => bridge(&url.to_string_lossy()),
         _ => return,
     };
     if let Err(error) = done {
@@ -30,6 +31,14 @@ pub fn work_if_asked() {
         process::exit(1);
     }
     process::exit(0);
+}
+
+fn bridge(url: &str) -> Result<(), Box<dyn Error>> {
+    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let ended = runtime.block_on(soundstage_agents::bridge_stdio(url));
+    // A read of stdin cannot be called off.
+    runtime.shutdown_background();
+    Ok(ended?)
 }
 
 fn work(isolation: &str, scratch: &Path) -> Result<(), Box<dyn Error>> {

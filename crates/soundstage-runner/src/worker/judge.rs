@@ -14,7 +14,7 @@ use super::stage::cannot;
 const LONGEST_SHOWN: usize = 64 << 10;
 
 /// What a step yields.
-#[derive(Debug)]
+#[derive(Debug, Clone)]
 pub(super) struct Output {
     /// What a failure calls the text, such as "the response".
     pub(super) subject: &'static str,

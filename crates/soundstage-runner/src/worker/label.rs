@@ -17,6 +17,11 @@ pub(super) fn step_name(step: &Step, variables: &Variables) -> String {
             // Filled in, a prompt would start with this machine's paths, and differ from run to run.
             PromptText::Inline(text) | PromptText::File(text) => format!("prompt: {}", text.value),
         },
+        Action::Transcript(turns) => format!("transcript: {turns:?}").to_lowercase(),
+        Action::Usage(turns) => format!("usage: {turns:?}").to_lowercase(),
+        Action::Calls { since: Some(id) } => format!("calls: since {}", id.value),
+        Action::Calls { since: None } => "calls: all".to_owned(),
+        Action::Tool(call) => format!("tool: {}", filled(&call.name.value, variables)),
         Action::Api(api) => format!("api: {}", filled(&api.request.value, variables)),
         Action::File(file) => format!("file: {}", filled(&file.path.value, variables)),
         Action::Audit { since: Some(id) } => format!("audit: since {}", id.value),

@@ -3,12 +3,14 @@
 use std::net::TcpListener;
 use std::time::Duration;
 
-use soundstage_core::event::{Outcome, Section};
+use soundstage_core::event::{Outcome, Section, Status};
 use soundstage_core::failure::Failure;
 use tokio_util::sync::CancellationToken;
 
+use super::cast::{self, Cast};
+use super::criteria::Bench;
 use super::entry::doing;
-use super::player::Player;
+use super::player::{Player, graver};
 use super::scope::{Deadline, Scope};
 use super::settle::{settle, time_to_settle};
 use super::stage::Stage;
@@ -20,12 +22,13 @@ const TIME_FOR_LOGS: Duration = Duration::from_secs(5);
 
 pub(super) async fn play(
     job: &Job,
-    folders: Folders,
+    mut folders: Folders,
     https: Option<TcpListener>,
     interrupt: &CancellationToken,
 ) -> Outcome {
     doing("setting the stage");
-    let mut stage = match Stage::set(job, folders, https) {
+    let cast = Cast::gather(job, &mut folders, &Deadline::for_case(None, interrupt)).await;
+    let mut stage = match cast.and_then(|cast| Stage::set(job, folders, cast, https)) {
         Ok(stage) => stage,
         Err(failure) => return Err(failure).into(),
     };
@@ -42,22 +45,30 @@ pub(super) async fn play(
         stage.review.disturb();
         let scope = Scope::new(Section::Teardown, &stage, Deadline::none());
         let torn_down = Player::new(&mut stage).steps(&job.case.teardown, &scope).await;
-        result = result.and(
+        result = graver(
+            result,
             torn_down.map_err(|failure| Failure::setup(format!("teardown failed: {failure}"))),
         );
     }
     stage.services.end().await;
-    result = result.and(stage.review.new_gap(&stage.github).map_or(Ok(()), Err));
-    let Some(github) = stage.github.local() else {
-        return result.into();
-    };
-    drop(tokio::time::timeout(TIME_FOR_LOGS, github.end_runs()).await);
-    let filed = stage.write_evidence(github, result.is_err());
-    Outcome {
-        unimplemented: github.gaps(),
-        tokens: github.token_uses(),
-        ..Outcome::from(result.and(filed))
+    result = graver(result, stage.review.new_gap(&stage.github).map_or(Ok(()), Err));
+    let mut outcome = Outcome::from(Ok(()));
+    if let Some(github) = stage.github.local() {
+        drop(tokio::time::timeout(TIME_FOR_LOGS, github.end_runs()).await);
+        (outcome.unimplemented, outcome.tokens) = (github.gaps(), github.token_uses());
     }
+    result = result.and(stage.cast.end_models().await);
+    let ended = stage.cast.end(result.is_ok()).await;
+    result = result.and(ended);
+    if let Some(github) = stage.github.local() {
+        let filed = stage.write_evidence(github, result.is_err());
+        result = result.and(filed);
+    }
+    let Outcome { status, reason, .. } = match (result, stage.bench.skipped.take()) {
+        (Ok(()), Some(why)) => Outcome::new(Status::Skip, Some(why)),
+        (result, _) => result.into(),
+    };
+    Outcome { status, reason, usage: stage.cast.usage(), ..outcome }
 }
 
 async fn act(job: &Job, stage: &mut Stage, interrupt: &CancellationToken) -> Result<(), Failure> {
@@ -68,11 +79,14 @@ async fn act(job: &Job, stage: &mut Stage, interrupt: &CancellationToken) -> Res
     if case.private_tmp {
         own_tmp::mount(job, &stage.folders)?;
     }
-    stage.start_agent(job, &deadline).await?;
+    stage.bench = Bench::new(job, stage)?;
+    cast::serve_models(job, stage)?;
     for service in &case.services {
         stage.review.a_service_is_down(&stage.github);
         services::start(stage, &service.name, &deadline).await?;
     }
+    cast::start_tap(job, stage, &deadline).await?;
+    cast::start_agent(job, stage, &deadline).await?;
 
     let scope = Scope::new(Section::Steps, stage, deadline);
     let mut player = Player::new(stage);
@@ -85,7 +99,8 @@ async fn act(job: &Job, stage: &mut Stage, interrupt: &CancellationToken) -> Res
         // A stage that never settles still has invariants to keep.
         let settled = settle(stage, &scope.deadline).await;
         let scope = Scope { deadline: Deadline::for_case(timeout, interrupt), ..scope.clone() };
-        result = result.and(settled).and(Player::new(stage).steps(&case.invariants, &scope).await);
+        let kept = Player::new(stage).steps(&case.invariants, &scope).await;
+        result = graver(result, graver(settled, kept));
     }
     result?;
     conclude(stage, &scope.deadline).await
@@ -101,6 +116,6 @@ async fn conclude(stage: &mut Stage, deadline: &Deadline) -> Result<(), Failure>
         .bound(stage.github.deliveries_answered(), "waiting for webhooks to be answered")
         .await?;
     stage.services.last_look().await?;
-    let news = stage.review.news(&stage.github, &stage.services);
+    let news = stage.review.news(&stage.github, &stage.services).or_else(|| stage.cast.news());
     news.or_else(|| stage.review.unfired_fault(&stage.github)).map_or(Ok(()), Err)
 }

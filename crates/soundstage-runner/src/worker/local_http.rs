@@ -1,17 +1,18 @@
 //! Plain HTTP to a service of the case.
 
-use std::net::IpAddr;
+use std::io;
 
 use bytes::Bytes;
 use http::{Method, Request, Response, Uri, header};
-use http_body_util::{BodyExt, Full, Limited};
-use hyper_util::rt::TokioIo;
+use http_body_util::{BodyExt, Limited};
 use serde_json::Value;
+use soundstage_agents::outside::{Loopback, Outside};
 use soundstage_core::failure::Failure;
 use soundstage_core::position::Spanned;
 use soundstage_core::template::Template;
 use soundstage_core::variables::Variables;
-use tokio::net::TcpStream;
+
+use crate::gateway::is_loopback;
 
 const LARGEST_ANSWER: usize = 64 << 20;
 
@@ -33,17 +34,12 @@ impl Url {
         Self::parse(&text.render(variables)?).map_err(|failure| failure.at(&text.at))
     }
 
-    fn host(&self) -> &str {
-        self.0.host().unwrap_or_default().trim_matches(['[', ']'])
-    }
-
     pub(super) fn port(&self) -> u16 {
         self.0.port_u16().unwrap_or(80)
     }
 
     pub(super) fn is_local(&self) -> bool {
-        self.host() == "localhost"
-            || self.host().parse().is_ok_and(|ip: IpAddr| ip.is_loopback() || ip.is_unspecified())
+        is_loopback(&self.0)
     }
 
     /// The error says why there is no answer.
@@ -53,35 +49,29 @@ impl Url {
         body: Option<&Value>,
     ) -> Result<Response<Bytes>, String> {
         let url = &self.0;
-        let stream = TcpStream::connect((self.host(), self.port()))
-            .await
-            .map_err(|_| format!("nothing listens on port {}", self.port()))?;
         let mut request = Request::builder()
             .method(method)
-            .uri(url.path_and_query().map_or("/", |path| path.as_str()))
-            .header(
-                header::HOST,
-                url.authority().map_or(self.host(), |authority| authority.as_str()),
-            )
+            .uri(url)
             .header(header::USER_AGENT, "soundstage")
             .header(header::CONNECTION, "close");
         if body.is_some() {
             request = request.header(header::CONTENT_TYPE, "application/json");
         }
         let exchange = async {
-            let request = request
-                .body(Full::<Bytes>::from(body.map(Value::to_string).unwrap_or_default()))?;
-            let (mut sender, connection) =
-                hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
-            tokio::spawn(connection);
-            let (head, body) = sender.send_request(request).await?.into_parts();
+            let request = request.body(body.map(Value::to_string).unwrap_or_default().into())?;
+            let (head, body) = Loopback.send(request).await?.into_parts();
             Ok(Response::from_parts(
                 head,
                 Limited::new(body, LARGEST_ANSWER).collect().await?.to_bytes(),
             ))
         };
         exchange.await.map_err(|error: Box<dyn std::error::Error + Send + Sync>| {
-            format!("{url} does not answer: {error}")
+            match error.downcast_ref().map(io::Error::kind) {
+                Some(io::ErrorKind::ConnectionRefused) => {
+                    format!("nothing listens on port {}", self.port())
+                }
+                _ => format!("{url} does not answer: {error}"),
+            }
         })
     }
 

@@ -1,6 +1,8 @@
 //! The side of a run that plays one case, inside its isolation.
 
+mod cast;
 mod credentials;
+mod criteria;
 pub(crate) mod entry;
 mod github;
 mod judge;
@@ -13,6 +15,7 @@ mod player;
 mod ready;
 mod retry;
 mod review;
+mod routes;
 mod scope;
 mod service;
 mod services;

@@ -44,10 +44,13 @@ impl<'a> Player<'a> {
             if let Some(id) = &step.id {
                 self.stage.mark(id);
             }
-            result = result.and(match &step.action {
-                Action::Phase(phase) => self.phase(step, phase, scope).await,
-                _ => self.step(step, scope.clone()).await,
-            });
+            result = graver(
+                result,
+                match &step.action {
+                    Action::Phase(phase) => self.phase(step, phase, scope).await,
+                    _ => self.step(step, scope.clone()).await,
+                },
+            );
             if must_stop(&result, scope) {
                 break;
             }
@@ -72,7 +75,7 @@ impl<'a> Player<'a> {
         let once = [Assignments::new()];
         let mut result = Ok(());
         for row in if phase.each.is_empty() { &once[..] } else { &phase.each } {
-            result = result.and(self.row(step, phase, row, outer.clone()).await);
+            result = graver(result, self.row(step, phase, row, outer.clone()).await);
             if must_stop(&result, &outer) {
                 break;
             }
@@ -123,7 +126,8 @@ impl<'a> Player<'a> {
             outcome = persist(self.stage, step, &scope, &evidence) => outcome,
         };
         // What the review finds is the likelier cause of whatever else went wrong.
-        if let Some(cause) = self.stage.review.news(&self.stage.github, &self.stage.services) {
+        let news = self.stage.review.news(&self.stage.github, &self.stage.services);
+        if let Some(cause) = news.or_else(|| self.stage.cast.news()) {
             outcome = Err(cause);
         }
         if let Err(failure) = &mut outcome {
@@ -145,7 +149,9 @@ impl<'a> Player<'a> {
             .any(|file| file.metadata().is_ok_and(|file| file.len() > 0));
         result.evidence = left_evidence.then_some(folder);
         result.shown = outcome.as_mut().ok().and_then(Option::take);
-        conclude(result, outcome.map(|_| Admission::Run).map_err(|failure| failure.at(&step.at)))
+        let admission = self.stage.bench.excuse().map_or(Admission::Run, Admission::Skip);
+        result.judged = std::mem::take(&mut self.stage.bench.judged);
+        conclude(result, outcome.map(|_| admission).map_err(|failure| failure.at(&step.at)))
     }
 
     /// Fills in the scope for a step, as far as `only` and `if` let it run.
@@ -206,6 +212,14 @@ impl<'a> Player<'a> {
     }
 }
 
+/// The first failure, unless that only says that a step does not apply.
+pub(super) fn graver(first: Result<(), Failure>, then: Result<(), Failure>) -> Result<(), Failure> {
+    match first {
+        Err(failure) if failure.kind == Kind::NotApplicable => then.and(Err(failure)),
+        first => first.and(then),
+    }
+}
+
 fn must_stop(result: &Result<(), Failure>, scope: &Scope) -> bool {
     result.is_err() && (scope.section == Section::Steps || scope.deadline.limit.stop().is_some())
 }
@@ -218,7 +232,8 @@ fn conclude(mut result: StepResult, outcome: Result<Admission, Failure>) -> Resu
             (result.status, result.message) = (Status::Skip, Some(reason.clone()))
         }
         Err(failure) => {
-            (result.status, result.kind) = (failure.kind.into(), Some(failure.kind));
+            result.status = failure.kind.into();
+            result.kind = Some(failure.kind).filter(|kind| *kind != Kind::NotApplicable);
             result.message = Some(failure.to_string());
         }
     }

@@ -11,6 +11,7 @@ use soundstage_core::variables::Variables;
 use soundstage_process::Stop;
 use soundstage_scenario::{Action, Step};
 
+use super::cast::share_variables;
 use super::judge::{Taken, judge};
 use super::pause::Pause;
 use super::scope::{Deadline, Scope};
@@ -86,7 +87,7 @@ async fn try_once(
     let deadline = &deadline
         .for_step(step.timeout.as_ref().map(|timeout| timeout.resolve(&variables)).transpose()?);
     stage.github.set_ambient_source(match step.action {
-        Action::Prompt(_) => Source::Agent,
+        Action::Prompt(_) | Action::Tool(_) => Source::Agent,
         Action::Run(_) => Source::Step,
         // No other step starts a program that could call without a token.
         _ if stage.services.declared.is_empty() => Source::Step,
@@ -94,8 +95,15 @@ async fn try_once(
     });
     stage.review.before(&step.action, &stage.services);
     let context = Context { step, scope, variables: &variables, deadline, evidence, before };
+    stage.bench.judged.clear();
     let output = perform(stage, &context).await?;
-    let Taken { captured, shown } = judge(step, output, variables, deadline).await?;
+    let for_the_judge = (!step.expect.judge.is_empty()).then(|| output.clone());
+    let Taken { captured, shown } = judge(step, output, variables.clone(), deadline).await?;
+    // A model costs money, so it is asked only once all else holds.
+    if let Some(output) = for_the_judge {
+        stage.bench.decide(&output, &context).await?;
+    }
     stage.variables.set_all(&captured);
+    share_variables(stage)?;
     Ok(shown)
 }

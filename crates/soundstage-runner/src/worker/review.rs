@@ -89,6 +89,7 @@ impl Review {
                 services.declared.iter().any(|service| names(&service.name))
             }
             Action::Prompt(_)
+            | Action::Tool(_)
             | Action::Deliver(_)
             | Action::Redeliver { .. }
             | Action::Service { .. }
@@ -97,6 +98,7 @@ impl Review {
             Action::Api(_) | Action::File(_) | Action::Audit { .. } | Action::Deliveries { .. } => {
                 false
             }
+            Action::Transcript(_) | Action::Usage(_) | Action::Calls { .. } => false,
             Action::Settle | Action::Fault(_) | Action::Phase(_) => false,
         };
         if is_cause {

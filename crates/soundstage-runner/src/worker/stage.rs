@@ -7,9 +7,7 @@ use std::fs::{self, File};
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
-use soundstage_agents::{Agent, Setup};
 use soundstage_core::audit::Source;
-use soundstage_core::event::Version;
 use soundstage_core::failure::Failure;
 use soundstage_core::variables::{Variables, given_name};
 use soundstage_github::harness::{JobHost, Options, Server};
@@ -17,14 +15,16 @@ use soundstage_process::{Port, free_port};
 use soundstage_world::Seed;
 use tokio_util::sync::CancellationToken;
 
+use super::cast::Cast;
 use super::credentials::Credentials;
-use super::entry::{doing, report};
+use super::criteria::Bench;
+use super::entry::doing;
 use super::github::GitHub;
 use super::review::Review;
 use super::scope::Deadline;
 use super::services::Services;
 use crate::live::remote::Remote;
-use crate::protocol::{Folders, Job, Report, random_word};
+use crate::protocol::{Folders, Job, random_word};
 use crate::way_out;
 
 pub(super) type Environment = Vec<(OsString, OsString)>;
@@ -40,7 +40,8 @@ pub(super) struct Stage {
     pub(super) only_repo: Option<String>,
     /// The given variables, the scenario's, and all that has been captured.
     pub(super) variables: Variables,
-    pub(super) agent: Option<Agent>,
+    pub(super) cast: Cast,
+    pub(super) bench: Bench,
     pub(super) services: Services,
     pub(super) review: Review,
     /// By step id.
@@ -52,11 +53,12 @@ pub(super) struct Stage {
     _ports: Vec<Port>,
 }
 
-/// The last call and the last delivery before a step.
+/// The last call, delivery and MCP call before a step.
 #[derive(Debug, Clone, Copy, Default)]
 pub(super) struct Mark {
     pub(super) call: u64,
     pub(super) delivery: u64,
+    pub(super) tool: u64,
 }
 
 /// Turns an error of ours into the failure of the set-up.
@@ -69,6 +71,7 @@ impl Stage {
     pub(super) fn set(
         job: &Job,
         folders: Folders,
+        cast: Cast,
         https: Option<TcpListener>,
     ) -> Result<Self, Failure> {
         let case = &job.case;
@@ -76,6 +79,7 @@ impl Stage {
             TcpListener::bind((Ipv4Addr::LOCALHOST, 0)).map_err(cannot("listen on loopback"))?;
         let address = listener.local_addr().map_err(cannot("listen on loopback"))?;
         let mut given = first_variables(job, &folders, &format!("http://{address}"));
+        given.set_all(&cast.variables);
         let ports = give_services_their_places(job, &folders, &mut given)?;
         let mut repo = case
             .workspace
@@ -122,7 +126,8 @@ impl Stage {
             scenario_folder: case.folder.as_path().into(),
             repo,
             variables,
-            agent: None,
+            cast,
+            bench: Bench::default(),
             services: Services::new(case.services.clone()),
             review: Review::default(),
             marks: HashMap::new(),
@@ -159,49 +164,6 @@ impl Stage {
         seeded.map_err(|failure| Failure::setup(failure.message))?
     }
 
-    /// Finds a missing agent before any step runs.
-    pub(super) async fn start_agent(
-        &mut self,
-        job: &Job,
-        deadline: &Deadline,
-    ) -> Result<(), Failure> {
-        let Some(agent) = &job.case.agent else {
-            return Ok(());
-        };
-        doing(format!("checking the agent {}", agent.driver));
-        let folder = self.folders.root.join("agent");
-        fs::create_dir(&folder)
-            .and_then(|()| fs::create_dir_all(&job.cache))
-            .map_err(cannot("make the agent's folders"))?;
-        let variables = self.credentials.hand_over(
-            &self.variables,
-            &Variables::default(),
-            None,
-            Source::Agent,
-        )?;
-        let setup = Setup {
-            driver: agent.driver.clone(),
-            model: agent.model.as_ref().map(|model| model.render(&self.variables)).transpose()?,
-            args: agent
-                .args
-                .iter()
-                .map(|arg| arg.render(&self.variables))
-                .collect::<Result<_, _>>()?,
-            env: self.environment(&variables, None, Source::Agent)?,
-            folder,
-            cache: job.cache.clone(),
-            ..Setup::default()
-        };
-        let started = Agent::start(setup, &deadline.limit)
-            .await
-            .map_err(|failure| deadline.explain(failure))?;
-        for (role, name, version) in started.versions() {
-            report(Report::Version(Version { role, name, version }));
-        }
-        self.agent = Some(started);
-        Ok(())
-    }
-
     /// The whole environment of a program. With no `actor` it is signed in as nobody.
     pub(super) fn environment(
         &self,
@@ -223,10 +185,13 @@ impl Stage {
 
     /// Notes where the record stands as a step with this id starts.
     pub(super) fn mark(&mut self, id: &str) {
-        if let Some(github) = self.github.local() {
-            let mark = Mark { call: github.last_seq(), delivery: github.last_delivery_seq() };
-            self.marks.insert(id.to_owned(), mark);
-        }
+        let github = self.github.local();
+        let mark = Mark {
+            call: github.map_or(0, |github| github.last_seq()),
+            delivery: github.map_or(0, |github| github.last_delivery_seq()),
+            tool: self.cast.tap.as_ref().map_or(0, |tap| tap.mark()),
+        };
+        self.marks.insert(id.to_owned(), mark);
     }
 
     /// GitHub's state is worth its size only to someone who looks for the cause of a failure.
@@ -301,7 +266,7 @@ impl Start<'_> {
                 .clone_into(repo, &folders.workspace)
                 .map_err(cannot("clone the workspace"))?,
             None => {
-                fs::create_dir(&folders.workspace).map_err(cannot("make the working folder"))?
+                fs::create_dir_all(&folders.workspace).map_err(cannot("make the working folder"))?
             }
         }
 

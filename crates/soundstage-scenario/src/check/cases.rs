@@ -10,15 +10,12 @@ use soundstage_core::variables::Variables;
 
 use super::checker::{Checker, Source};
 use super::scope::{Scope, Time};
-use super::stage::Stage;
 use super::steps::Walk;
-use crate::case::{Agent, Case, Requires};
+use crate::case::{Case, Requires};
 use crate::discover::ENDINGS;
 use crate::format::SYSTEMS;
 use crate::load::Options;
 use crate::read::{Conditions, Row, Scenario, bad_name};
-
-const DEFAULT_DRIVER: &str = "builtin";
 
 /// The scenario's cases. They are fit to run only if `problems` is empty afterwards.
 pub(crate) fn cases(
@@ -92,8 +89,8 @@ impl Checker<'_> {
         let na = row.conditions.na.as_ref().or(scenario.conditions.na.as_ref());
         let stage = self.stage(scenario, row, &vars, na.is_none());
         let scope = &stage.scope;
-        let prompts = Walk::new(self, &stage).scenario(scenario);
-        let agent = self.agent(scenario, row, &stage);
+        let (agent, driver) = self.agent(scenario, row, &stage);
+        let prompts = Walk::new(self, &stage, driver).scenario(scenario);
         let file = self.source.file;
         let mut id = file.display().to_string();
         let mut name = match &scenario.name {
@@ -107,6 +104,9 @@ impl Checker<'_> {
         let mut requires = Requires::default();
         self.requires(&scenario.conditions, scope, &mut requires);
         self.requires(&row.conditions, scope, &mut requires);
+        if let Some(driver) = driver.filter(|_| prompts) {
+            self.desktop(driver, scenario, &mut requires);
+        }
         Case {
             id,
             name,
@@ -117,6 +117,7 @@ impl Checker<'_> {
             level: scenario.level.as_ref().map(|level| self.fill(level, scope)),
             requires,
             na: na.map(|reason| self.fill(reason, scope)),
+            row: values.clone(),
             vars,
             env: scenario
                 .env
@@ -130,6 +131,9 @@ impl Checker<'_> {
             workspace: scenario.workspace.clone(),
             services: scenario.services.clone(),
             agent: prompts.then_some(agent),
+            mcp: scenario.agent.mcp.clone(),
+            models: scenario.models.clone(),
+            judge: scenario.judge.clone(),
             steps: scenario.steps.clone(),
             invariants: scenario.invariants.clone(),
             teardown: scenario.teardown.clone(),
@@ -172,40 +176,5 @@ impl Checker<'_> {
         if !systems.is_empty() {
             requires.os.push(systems);
         }
-    }
-
-    fn agent(&mut self, scenario: &Scenario, row: &Row, stage: &Stage) -> Agent {
-        self.texts(scenario.model.iter().chain(&scenario.args), &stage.scope);
-        let agent = |driver: &str| Agent {
-            driver: driver.to_owned(),
-            model: scenario.model.clone(),
-            args: scenario.args.clone(),
-        };
-        if let Some(driver) = self.options.agent {
-            return agent(driver);
-        }
-        let written = scenario.driver.as_ref();
-        let name = match written.map(|text| self.text_at(text, &stage.scope, Time::Load)) {
-            Some(Some(name)) => name,
-            Some(None) => return agent(DEFAULT_DRIVER),
-            None => DEFAULT_DRIVER.to_owned(),
-        };
-        let is_chosen = written.is_some_and(|text| text.value.names().next().is_some());
-        match (self.options.driver(&name), written) {
-            (Err(problem), Some(text)) if stage.applies && row.conditions.is_empty() => {
-                self.note(problem.at(&text.at))
-            }
-            (Ok(driver), _) if !driver.takes_args && !is_chosen => {
-                for (key, text) in
-                    [("model", scenario.model.as_ref()), ("args", scenario.args.first())]
-                {
-                    let Some(text) = text else { continue };
-                    let title = format!("the `{name}` driver takes no `{key}`");
-                    self.refuse(&text.at, title, "remove it, or choose another `driver`");
-                }
-            }
-            _ => {}
-        }
-        agent(&name)
     }
 }

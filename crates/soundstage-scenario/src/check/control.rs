@@ -41,8 +41,9 @@ impl Checker<'_> {
     }
 
     pub(super) fn service_name(&mut self, name: &Spanned<Template>, stage: &Stage, scope: &Scope) {
-        if let Some(text) = self.text(name, scope).filter(|text| !stage.services.contains(text)) {
-            let hint = suggest(&text, stage.services.iter().map(String::as_str));
+        let known = || stage.services.iter().chain(&stage.mcp_commands).map(String::as_str);
+        if let Some(text) = self.text(name, scope).filter(|text| !known().any(|it| it == text)) {
+            let hint = suggest(&text, known());
             self.refuse(&name.at, format!("unknown service `{text}`"), hint);
         }
     }

@@ -1,5 +1,6 @@
 //! Expands a scenario into cases, and checks each one with the variables that it has.
 
+mod agent;
 mod cases;
 mod checker;
 mod control;

@@ -1,4 +1,4 @@
-//! Checks the names of operations, actors and events. A misspelt one matches nothing in the record, so `length == 0`
+//! Checks the names of operations, actors, events and servers. A misspelt one matches nothing in the record, so `length == 0`
 //! would pass whatever happened.
 
 use jaq_core::load::Lexer;
@@ -9,6 +9,7 @@ use soundstage_core::problem::{Problem, nearest};
 use soundstage_world::webhook_names;
 
 use super::checker::{Checker, find};
+use super::stage::Stage;
 use super::world::Names;
 use crate::step::Action;
 
@@ -29,21 +30,24 @@ impl Checker<'_> {
         Some(Problem::new(format!("GitHub has no operation `{id}`")).hint(hint))
     }
 
-    /// Checks the names that a program over the audit trail or the deliveries compares their fields with.
-    pub(super) fn record_names(&mut self, action: &Action, program: &Spanned<Jq>, names: &Names) {
-        let is_audit = matches!(action, Action::Audit { .. });
-        if !(is_audit || matches!(action, Action::Deliveries { .. }))
-            || !self.is_new(("record", &program.at))
-        {
+    /// Checks the names that a program over the audit trail, the deliveries or the MCP calls compares their fields with.
+    pub(super) fn record_names(&mut self, action: &Action, program: &Spanned<Jq>, stage: &Stage) {
+        let fields: &[&str] = match action {
+            Action::Audit { .. } => &[".operation", ".actor"],
+            Action::Deliveries { .. } => &[".event"],
+            Action::Calls { .. } => &[".server"],
+            _ => return,
+        };
+        if !self.is_new(("record", &program.at)) {
             return;
         }
         let tokens = Lexer::new(program.value.0.as_str()).lex().unwrap_or_default();
-        let fields: &[&str] = if is_audit { &[".operation", ".actor"] } else { &[".event"] };
         for field in fields {
             for name in compared(&tokens, field) {
                 let problem = match *field {
                     ".operation" => self.unknown_operation(name),
-                    ".actor" => app_for_bot(name, names),
+                    ".actor" => app_for_bot(name, &stage.names),
+                    ".server" => stage.unknown_server(name),
                     _ => unknown_event(name),
                 };
                 let at = find(self.source.text, &program.at, name);
@@ -114,11 +118,11 @@ fn is_path(token: &Token<&str>) -> bool {
     token.0.starts_with(['.', '[', '$'])
 }
 
-/// Whether the tokens end in an entry's own `field`, not in one of that name in its `.body` or `.payload`.
+/// Whether the tokens end in an entry's own `field`, not in one of that name in the data that it carries.
 fn ends_in(tokens: &Tokens<'_>, field: &str) -> bool {
     let mut path = tokens.iter().rev().take_while(|token| is_path(token));
     path.next().is_some_and(|last| last.0 == field)
-        && path.all(|token| !matches!(token.0, ".body" | ".payload"))
+        && path.all(|token| !matches!(token.0, ".body" | ".payload" | ".arguments" | ".result"))
 }
 
 /// The items of `"a", "b")` that are whole strings.

@@ -9,6 +9,7 @@ use soundstage_core::variables::{Variables, given_name};
 use super::checker::Checker;
 use super::scope::{Scope, Time};
 use super::world::Names;
+use crate::agent::McpSource;
 use crate::case::{Idle, Ready, Service};
 use crate::read::{Row, Scenario};
 
@@ -25,12 +26,26 @@ pub(super) struct Stage {
     given: IndexMap<String, Time>,
     pub(super) names: Names,
     pub(super) services: Vec<String>,
+    /// The MCP servers.
+    pub(super) mcp: Vec<String>,
+    /// Those of them that we start.
+    pub(super) mcp_commands: Vec<String>,
     pub(super) has_workspace: bool,
     /// False for a case that is `na`, which need not have its files or its driver.
     pub(super) applies: bool,
 }
 
 impl Stage {
+    /// The problem of a name that is no MCP server's. It has no position yet.
+    pub(super) fn unknown_server(&self, name: &str) -> Option<Problem> {
+        let hint = match self.mcp.as_slice() {
+            known if known.iter().any(|server| server == name) => return None,
+            [] => "add it under `agent.mcp`".to_owned(),
+            known => suggest(name, known.iter().map(String::as_str)),
+        };
+        Some(Problem::new(format!("unknown MCP server `{name}`")).hint(hint))
+    }
+
     /// The problem of setting, for the whole case, a variable that is given. It has no position yet.
     pub(super) fn refuse_setting(&self, name: &str) -> Option<Problem> {
         let hint = match self.given.get(name)? {
@@ -74,6 +89,14 @@ impl Checker<'_> {
                 self.give(&mut given, &service.name, suffix, Time::Stage, &service.at);
             }
         }
+        let mcp = || scenario.agent.mcp.iter();
+        let commands = mcp().filter(|server| matches!(server.source, McpSource::Command { .. }));
+        for server in commands.clone() {
+            self.give(&mut given, &server.name, "DIR", Time::Stage, &server.at);
+        }
+        for model in &scenario.models {
+            self.give(&mut given, &model.name, "MODEL_URL", Time::Stage, &model.at);
+        }
         let assign = |scope: &mut Scope, name: &Spanned<String>, value| {
             // The caller's value, if there is one, wins.
             if !scenario.pass_env.iter().any(|passed| passed.value == name.value) {
@@ -100,6 +123,8 @@ impl Checker<'_> {
         }
         given.insert("SCENARIO_DIR".to_owned(), Time::Load);
         let stage = Stage {
+            mcp: mcp().map(|server| server.name.clone()).collect(),
+            mcp_commands: commands.map(|server| server.name.clone()).collect(),
             scope,
             given,
             names,

@@ -1,13 +1,16 @@
 //! Checks steps in the order in which they run, each with the variables that it will see.
 
+use std::collections::HashSet;
+
 use indexmap::IndexMap;
 use soundstage_core::capture::{Capture, Extractor};
 use soundstage_core::matchers::Matcher;
 use soundstage_core::position::{Position, Spanned};
 use soundstage_core::problem::{nearest, suggest};
-use soundstage_core::script::ScriptAction;
+use soundstage_core::script::{ScriptAction, ScriptItem};
 use soundstage_core::template::Template;
 
+use super::agent::Driver;
 use super::checker::Checker;
 use super::scope::{Scope, Time};
 use super::stage::Stage;
@@ -25,17 +28,28 @@ pub(super) struct Walk<'a, 'c> {
     /// The steps that have started, by id.
     ids: IndexMap<&'a str, &'a Step>,
     count: usize,
+    driver: Option<Driver>,
     prompts: bool,
+    /// The conversations that have begun, as far as their names are known.
+    sessions: HashSet<String>,
 }
 
 impl<'a, 'c> Walk<'a, 'c> {
-    pub(super) fn new(checker: &'a mut Checker<'c>, stage: &'a Stage) -> Self {
-        Self { checker, stage, ids: IndexMap::new(), count: 0, prompts: false }
+    pub(super) fn new(
+        checker: &'a mut Checker<'c>,
+        stage: &'a Stage,
+        driver: Option<Driver>,
+    ) -> Self {
+        let (ids, sessions) = Default::default();
+        Self { checker, stage, ids, count: 0, driver, prompts: false, sessions }
     }
 
     /// Checks every step, and says whether one prompts the agent.
     pub(super) fn scenario(mut self, scenario: &'a Scenario) -> bool {
         let mut scope = self.stage.scope.clone();
+        for model in &scenario.models {
+            self.script(&model.script, &scope, false);
+        }
         for step in scenario.steps.iter().chain(&scenario.invariants).chain(&scenario.teardown) {
             self.step(step, &mut scope);
         }
@@ -51,8 +65,9 @@ impl<'a, 'c> Walk<'a, 'c> {
         if self.count >= MOST_STEPS {
             return;
         }
-        if let Action::Audit { since: Some(since) } | Action::Deliveries { since: Some(since) } =
-            &step.action
+        if let Action::Audit { since: Some(since) }
+        | Action::Deliveries { since: Some(since) }
+        | Action::Calls { since: Some(since) } = &step.action
         {
             self.since(since);
         }
@@ -63,7 +78,7 @@ impl<'a, 'c> Walk<'a, 'c> {
             let mut scope = outer.clone();
             self.enter(step, &mut scope);
             self.checker.setting(step.timeout.as_ref(), &scope, None);
-            self.action(&step.action, &scope);
+            self.action(step, &scope);
             self.expect(step, &scope);
             if let Some(Show::Jq(program)) = &step.show {
                 self.checker.jq(program, &scope);
@@ -133,10 +148,17 @@ impl<'a, 'c> Walk<'a, 'c> {
         }
     }
 
-    fn action(&mut self, action: &Action, scope: &Scope) {
-        match action {
+    fn action(&mut self, step: &Step, scope: &Scope) {
+        match &step.action {
             Action::Run(run) => self.checker.texts(&run.unchanged, scope),
-            Action::Prompt(prompt) => self.prompt(prompt, scope),
+            Action::Prompt(prompt) => self.prompt(prompt, &step.at, scope),
+            Action::Transcript(_) | Action::Usage(_) if !self.prompts => self.checker.refuse(
+                &step.at,
+                "the agent has had no turn yet",
+                "put this after a `prompt` step",
+            ),
+            Action::Calls { .. } => self.needs_tap("calls", &step.at),
+            Action::Tool(call) => self.checker.tool_use(call, self.stage, scope),
             Action::Api(api) => {
                 self.request(&api.request, scope);
                 if let Some(body) = &api.body {
@@ -156,6 +178,8 @@ impl<'a, 'c> Walk<'a, 'c> {
             Action::Fault(fault) => self.checker.fault(fault, self.stage, scope),
             Action::Audit { .. }
             | Action::Deliveries { .. }
+            | Action::Transcript(_)
+            | Action::Usage(_)
             | Action::Settle
             | Action::Phase(_) => {}
         }
@@ -229,17 +253,46 @@ impl<'a, 'c> Walk<'a, 'c> {
         }
     }
 
-    fn prompt(&mut self, prompt: &Prompt, outer: &Scope) {
+    fn needs_tap(&mut self, key: &str, at: &Position) {
+        if self.stage.mcp.is_empty() {
+            let title = format!("`{key}` has no MCP server to watch");
+            self.checker.refuse(at, title, "add one under `agent.mcp`");
+        }
+    }
+
+    fn prompt(&mut self, prompt: &Prompt, at: &Position, outer: &Scope) {
         self.prompts = true;
         let (PromptText::Inline(text) | PromptText::File(text)) = &prompt.text;
         self.checker.texts([text].into_iter().chain(&prompt.session), outer);
         if self.stage.applies && matches!(prompt.text, PromptText::File(_)) {
             self.checker.prompt_file(text, outer);
         }
+        if let Some(until) = &prompt.until {
+            self.checker.jq(until, outer);
+            self.needs_tap("until", &until.at);
+        }
+        let session = prompt.session.as_ref();
+        let session = session.map_or(Some("main".to_owned()), |name| outer.render(&name.value));
+        let continues = session.is_some_and(|name| !self.sessions.insert(name));
+        if let Some(driver) = self.driver {
+            self.checker.prompt_keys(prompt, at, driver, continues);
+        }
+        self.script(&prompt.script, outer, true);
+    }
+
+    /// The agent of a served model has MCP servers of its own, which are not behind the tap.
+    fn script(&mut self, script: &[ScriptItem], outer: &Scope, is_tapped: bool) {
         let mut scope = outer.clone();
-        for item in &prompt.script {
+        for item in script {
             match &item.action {
-                ScriptAction::Shell(_) | ScriptAction::Tool(_) => {}
+                ScriptAction::Tool(call) if is_tapped => {
+                    self.checker.tool_use(call, self.stage, &scope)
+                }
+                ScriptAction::Tool(call) => {
+                    self.checker.text(&call.name, &scope);
+                    call.args.iter().for_each(|args| self.checker.json(args, &scope, Time::World));
+                }
+                ScriptAction::Shell(_) => {}
                 ScriptAction::Write { path, text } => self.checker.texts([path, text], &scope),
                 ScriptAction::Say(text) => self.checker.texts([text], &scope),
                 ScriptAction::Follow { file, until, skip } => {
@@ -264,11 +317,12 @@ impl<'a, 'c> Walk<'a, 'c> {
         let exists =
             self.checker.setting(expect.exists.as_ref(), scope, Some("`exists` is true or false"));
         if let (Some(false), Some(setting)) = (exists, &expect.exists)
-            && !(expect.output.is_empty() && step.capture.is_empty())
+            && !(expect.output.is_empty() && expect.judge.is_empty() && step.capture.is_empty())
         {
             let title = "a file that does not exist has no text to check or capture";
             self.checker.refuse(&setting.text.at, title, "keep either `exists: false` or the rest");
         }
+        self.checker.texts(expect.judge.iter().map(|criterion| &criterion.text), scope);
         for matcher in expect.output.iter().chain(&expect.stderr) {
             match matcher {
                 Matcher::Equals(text) => self.checker.texts([text], scope),
@@ -279,7 +333,7 @@ impl<'a, 'c> Walk<'a, 'c> {
                 }
                 Matcher::Jq(program) => {
                     self.checker.jq(program, scope);
-                    self.checker.record_names(&step.action, program, &self.stage.names);
+                    self.checker.record_names(&step.action, program, self.stage);
                 }
             }
         }
@@ -301,7 +355,7 @@ impl<'a, 'c> Walk<'a, 'c> {
                 Extractor::Jq(program) => {
                     self.checker.jq(program, scope);
                     if let Some(action) = action {
-                        self.checker.record_names(action, program, &self.stage.names);
+                        self.checker.record_names(action, program, self.stage);
                     }
                     &program.at
                 }

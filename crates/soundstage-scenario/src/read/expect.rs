@@ -7,15 +7,23 @@ use soundstage_core::position::Spanned;
 
 use super::fields::{Field, Fields};
 use crate::format::{CAPTURE, CHECKS};
-use crate::step::Expect;
+use crate::step::{Criterion, Expect};
 
 pub(super) fn expect(fields: &Fields<'_>) -> Expect {
+    let stderr = fields.get("stderr").map(|field| field.filled().fields(&CHECKS));
+    let criteria = |fields: &Fields<'_>, of_stderr| {
+        let texts = fields.all("judge", |field| field.filled().templates());
+        texts.into_iter().map(move |text| Criterion { text, of_stderr })
+    };
     Expect {
         exit: fields.read("exit", Field::setting),
         status: fields.read("status", Field::setting),
         exists: fields.read("exists", Field::setting),
         output: matchers(fields),
-        stderr: fields.all("stderr", |field| matchers(&field.filled().fields(&CHECKS))),
+        stderr: stderr.as_ref().map(matchers).unwrap_or_default(),
+        judge: criteria(fields, false)
+            .chain(stderr.iter().flat_map(|it| criteria(it, true)))
+            .collect(),
     }
 }
 

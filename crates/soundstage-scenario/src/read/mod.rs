@@ -2,6 +2,7 @@
 //!
 //! A part that is at fault is noted and left out, or left blank, so that the rest is still read.
 
+mod agent;
 mod expect;
 mod fields;
 mod matrix;

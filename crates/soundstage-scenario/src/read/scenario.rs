@@ -10,11 +10,13 @@ use soundstage_core::problem::Problem;
 use soundstage_core::template::{JsonTemplate, Setting, Template};
 use soundstage_core::yaml::Node;
 
+use super::agent::{AgentBlock, agent, judge, model};
 use super::fields::{Field, Fields};
 use super::matrix::{Row, rows};
 use super::steps::steps;
+use crate::agent::{Judge, Model};
 use crate::case::{Idle, Ready, Service};
-use crate::format::{AGENT, IDLE, NETWORK, READY, REQUIRES, SCENARIO, SERVICE};
+use crate::format::{IDLE, NETWORK, READY, REQUIRES, SCENARIO, SERVICE};
 use crate::step::Step;
 
 type Text = Spanned<Template>;
@@ -37,9 +39,9 @@ pub(crate) struct Scenario {
     pub(crate) github: Spanned<JsonTemplate>,
     pub(crate) workspace: Option<Text>,
     pub(crate) services: Vec<Service>,
-    pub(crate) driver: Option<Text>,
-    pub(crate) model: Option<Text>,
-    pub(crate) args: Vec<Text>,
+    pub(crate) agent: AgentBlock,
+    pub(crate) models: Vec<Model>,
+    pub(crate) judge: Option<Judge>,
     pub(crate) steps: Vec<Step>,
     pub(crate) invariants: Vec<Step>,
     pub(crate) teardown: Vec<Step>,
@@ -106,8 +108,6 @@ fn top_level(root: Field<'_>) -> Scenario {
     if rows.is_empty() {
         rows.push(Row::default());
     }
-    let agent = fields.get("agent").map(|field| field.fields(&AGENT));
-    let of_agent = |key| agent.as_ref().and_then(|agent| agent.get(key));
     let github = fields.get("github");
     Scenario {
         name: fields.read("name", Field::template),
@@ -135,13 +135,9 @@ fn top_level(root: Field<'_>) -> Scenario {
         },
         workspace: fields.read("workspace", Field::template),
         services: fields.all("services", |field| field.entries().map(service).collect()),
-        driver: of_agent("driver").and_then(Field::template),
-        model: of_agent("model").and_then(Field::template),
-        args: of_agent("args")
-            .into_iter()
-            .flat_map(Field::items)
-            .filter_map(Field::any_template)
-            .collect(),
+        agent: fields.all("agent", agent),
+        models: fields.all("models", |field| field.entries().map(model).collect()),
+        judge: fields.read("judge", judge),
         steps: fields.all("steps", |field| steps(field.filled())),
         invariants: fields.all("invariants", steps),
         teardown: fields.all("teardown", steps),
@@ -150,16 +146,7 @@ fn top_level(root: Field<'_>) -> Scenario {
 }
 
 fn service(entry: Field<'_>) -> Service {
-    let name = entry.key;
-    let is_allowed =
-        |character: char| character.is_ascii_alphanumeric() || matches!(character, '-' | '_');
-    if !name.starts_with(|first: char| first.is_ascii_alphabetic()) || !name.chars().all(is_allowed)
-    {
-        entry.refuse(
-            format!("`{name}` cannot be a service's name"),
-            "it names variables, so it starts with a letter and has letters, digits, `-` and `_`",
-        );
-    }
+    let name = entry.label("a service");
     let fields = entry.fields(&SERVICE);
     if let (Some(_), Some(quiet)) = (fields.get("idle"), fields.get("quiet")) {
         quiet.refuse(
@@ -169,7 +156,7 @@ fn service(entry: Field<'_>) -> Service {
     }
     let shell = |key| fields.read(key, Field::shell).map(|text| text.value);
     Service {
-        name: name.to_owned(),
+        name,
         at: entry.key_at.clone(),
         run: shell("run").unwrap_or_default(),
         env: fields.all("env", Field::assignments),

@@ -1,10 +1,10 @@
 //! A prompt's `script`.
 
 use soundstage_core::position::Spanned;
-use soundstage_core::script::{ScriptAction, ScriptItem};
+use soundstage_core::script::{ScriptAction, ScriptItem, ToolUse};
 
 use super::expect::captures;
-use super::fields::Field;
+use super::fields::{Field, Fields};
 use crate::format::{FOLLOW, SCRIPT_ACTIONS, SCRIPT_ITEM, WRITE};
 
 pub(super) fn script(field: Field<'_>) -> Vec<ScriptItem> {
@@ -15,12 +15,22 @@ fn item(field: Field<'_>) -> ScriptItem {
     let fields = field.fields(&SCRIPT_ITEM);
     let at = field.node.at.clone();
     let blank = || ScriptAction::Shell(Spanned { value: String::new(), at: at.clone() });
-    let action = fields.one_of(SCRIPT_ACTIONS).and_then(action).unwrap_or_else(blank);
+    let verb = fields.one_of(SCRIPT_ACTIONS);
+    if let (Some(verb), Some(args)) = (verb.filter(|verb| verb.key != "tool"), fields.get("args")) {
+        args.refuse(format!("`args` does not go with `{}`", verb.key), "it goes with `tool`");
+    }
+    let action = verb.and_then(|verb| action(verb, &fields)).unwrap_or_else(blank);
     ScriptItem { at, action, capture: fields.all("capture", captures) }
 }
 
-fn action(field: Field<'_>) -> Option<ScriptAction> {
+pub(super) fn tool_use(verb: Field<'_>, fields: &Fields<'_>) -> Option<ToolUse> {
+    let args = fields.get("args").filter(|args| !args.node.is_null()).map(Field::json);
+    Some(ToolUse { name: verb.template()?, args })
+}
+
+fn action(field: Field<'_>, item: &Fields<'_>) -> Option<ScriptAction> {
     Some(match field.key {
+        "tool" => ScriptAction::Tool(tool_use(field, item)?),
         "shell" => ScriptAction::Shell(field.shell()?),
         "say" => ScriptAction::Say(field.template()?),
         "write" => {

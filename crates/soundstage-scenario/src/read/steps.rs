@@ -5,10 +5,10 @@ use soundstage_core::template::{JsonTemplate, Template};
 
 use super::expect::{captures, expect};
 use super::fields::{Field, Fields};
-use super::script::script;
+use super::script::{script, tool_use};
 use crate::format::{ACTIONS, AUDIT, DELIVER, EXPECT, FAULT, FITS, PROMPT_FILE, REDELIVER, STEP};
 use crate::step::{
-    Action, Api, Deliver, Dispatch, File, Order, Phase, Prompt, PromptText, Run, Show, Step,
+    Action, Api, Deliver, Dispatch, File, Order, Phase, Prompt, PromptText, Run, Show, Step, Turns,
 };
 
 pub(super) fn steps(field: Field<'_>) -> Vec<Step> {
@@ -67,6 +67,10 @@ fn action(verb: Field<'_>, fields: &Fields<'_>) -> Option<Action> {
             command: verb.shell()?.value,
         }),
         "prompt" => Action::Prompt(prompt(verb, fields)),
+        "transcript" => Action::Transcript(turns(verb)),
+        "usage" => Action::Usage(turns(verb)),
+        "calls" => Action::Calls { since: since(verb) },
+        "tool" => Action::Tool(tool_use(verb, fields)?),
         "api" => Action::Api(Api {
             body: fields.get("body").map(Field::json),
             request: verb.template()?,
@@ -104,24 +108,30 @@ fn action(verb: Field<'_>, fields: &Fields<'_>) -> Option<Action> {
 }
 
 fn prompt(verb: Field<'_>, fields: &Fields<'_>) -> Prompt {
-    if fields.get("script").is_none() {
-        verb.refuse(
-            "this prompt has no `script`",
-            "the model is scripted: add `script` with what it does, such as [{say: Done.}]",
-        );
-    }
-    let text = if verb.is_map() {
-        verb.fields(&PROMPT_FILE).read("file", Field::template).map(PromptText::File)
-    } else {
-        verb.template().map(PromptText::Inline)
+    let inner = verb.is_map().then(|| verb.fields(&PROMPT_FILE));
+    let text = match &inner {
+        Some(inner) => inner.read("file", Field::template).map(PromptText::File),
+        None => verb.template().map(PromptText::Inline),
     };
+    let mut untils = fields.get("until").into_iter().chain(inner.and_then(|it| it.get("until")));
+    let until = untils.next().and_then(Field::jq);
+    untils.for_each(|second| second.refuse("this prompt has `until` twice", "keep one"));
     let blank =
         || PromptText::Inline(Spanned { value: Template::literal(""), at: verb.key_at.clone() });
     Prompt {
         text: text.unwrap_or_else(blank),
         session: fields.read("session", Field::template),
         script: fields.all("script", script),
+        until,
     }
+}
+
+fn turns(verb: Field<'_>) -> Turns {
+    if verb.node.scalar().is_some_and(|scalar| scalar.text == "all") {
+        return Turns::All;
+    }
+    expect_word(verb, "last", "`last` or `all`");
+    Turns::Last
 }
 
 fn file(verb: Field<'_>, fields: &Fields<'_>) -> Option<File> {

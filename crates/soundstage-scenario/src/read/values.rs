@@ -102,6 +102,21 @@ impl Field<'_> {
         self.named(Spanned { value: self.key.to_owned(), at: self.key_at.clone() })
     }
 
+    /// The key, as the name of `something` that other names are made from.
+    pub(super) fn label(self, something: &str) -> String {
+        let is_allowed = |next: char| next.is_ascii_alphanumeric() || matches!(next, '-' | '_');
+        let name = self.key;
+        if !name.starts_with(|first: char| first.is_ascii_alphabetic())
+            || !name.chars().all(is_allowed)
+        {
+            self.refuse(
+                format!("`{name}` cannot be {something}'s name"),
+                "other names are made from it, so it starts with a letter and has letters, digits, `-` and `_`",
+            );
+        }
+        name.to_owned()
+    }
+
     pub(super) fn named(self, name: Spanned<String>) -> Option<Spanned<String>> {
         let problem = bad_name(&name.value).map(|problem| self.note(problem.at(&name.at)));
         problem.is_none().then_some(name)

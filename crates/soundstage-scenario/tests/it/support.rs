@@ -10,12 +10,36 @@ use soundstage_scenario::{Case, DriverFacts, Options, load};
 pub(crate) type Loaded = Result<Vec<Case>, Vec<Problem>>;
 
 pub(crate) fn load_paths(paths: &[PathBuf], vars: &Variables, agent: Option<&str>) -> Loaded {
+    let program = DriverFacts {
+        name: "copilot",
+        takes_args: true,
+        has_sessions: true,
+        needs_script: true,
+        ..DriverFacts::default()
+    };
     let drivers = [
-        DriverFacts { name: "builtin", takes_args: false },
-        DriverFacts { name: "copilot", takes_args: true },
+        DriverFacts { name: "builtin", takes_args: false, ..program },
+        program,
+        DriverFacts { name: "acp", needs_command: true, ..program },
+        DriverFacts {
+            name: "vscode",
+            needs_until: true,
+            opt_in: Some("SOUNDSTAGE_VSCODE"),
+            ..DriverFacts::default()
+        },
     ];
     let operations = ["pulls/create", "repos/list-tags"];
-    load(paths, &Options { vars, agent, drivers: &drivers, operations: &operations })
+    load(
+        paths,
+        &Options {
+            vars,
+            agent,
+            command: None,
+            model: Default::default(),
+            drivers: &drivers,
+            operations: &operations,
+        },
+    )
 }
 
 pub(crate) fn load_path(path: impl Into<PathBuf>) -> Loaded {

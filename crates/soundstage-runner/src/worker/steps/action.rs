@@ -8,7 +8,7 @@ use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::variables::Variables;
 use soundstage_scenario::{Action, StatusPattern, Step};
 
-use super::{api, control, file, prompt, record, run, webhook, workflow};
+use super::{api, control, file, prompt, record, run, tool, turns, webhook, workflow};
 use crate::worker::judge::Output;
 use crate::worker::scope::{Deadline, Scope};
 use crate::worker::settle::settle;
@@ -36,6 +36,10 @@ pub(crate) async fn perform(stage: &mut Stage, context: &Context<'_>) -> Result<
     match &context.step.action {
         Action::Run(run) => run::perform(run, stage, context).await,
         Action::Prompt(prompt) => prompt::perform(prompt, stage, context).await,
+        Action::Transcript(turns) => turns::transcript(*turns, stage, context),
+        Action::Usage(turns) => turns::usage(*turns, stage),
+        Action::Calls { since } => record::calls(since.as_ref(), stage, context),
+        Action::Tool(call) => tool::perform(call, stage, context).await,
         Action::Api(api) => api::perform(api, stage, context).await,
         Action::File(file) => file::perform(file, stage, context).await,
         Action::Audit { since } => record::audit(since.as_ref(), stage, context).await,
@@ -57,6 +61,7 @@ impl Context<'_> {
     /// Whether anything looks at the step's output.
     pub(super) fn judges_output(&self) -> bool {
         !self.step.expect.output.is_empty()
+            || !self.step.expect.judge.is_empty()
             || !self.step.capture.is_empty()
             || self.step.show.is_some()
     }

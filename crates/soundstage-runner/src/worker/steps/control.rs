@@ -18,6 +18,17 @@ pub(super) async fn service(
     context: &Context<'_>,
 ) -> Result<(), Failure> {
     let name = name.render(context.variables)?;
+    let is_service = stage.services.declared.iter().any(|service| service.name == name);
+    if let Some(tap) = stage.cast.tap.as_ref().filter(|_| !is_service) {
+        if order != Order::Start {
+            tap.stop(&name).await?;
+        }
+        if order != Order::Stop {
+            let started = tap.start_again(&name, &context.deadline.limit).await;
+            started.map_err(|failure| context.deadline.explain(failure))?;
+        }
+        return Ok(());
+    }
     if order != Order::Start {
         stop(stage, &name, context.deadline).await?;
     }

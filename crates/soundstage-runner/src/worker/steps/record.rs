@@ -1,4 +1,4 @@
-//! `audit` and `deliveries`: the calls that were made to GitHub, and the webhooks that it sent.
+//! `audit`, `deliveries` and `calls`: the calls that were made to GitHub, the webhooks that it sent, and the MCP calls.
 
 use serde::Serialize;
 use soundstage_core::failure::Failure;
@@ -32,12 +32,24 @@ pub(super) async fn deliveries(
     )
 }
 
+pub(super) fn calls(
+    since: Option<&Spanned<String>>,
+    stage: &Stage,
+    context: &Context<'_>,
+) -> Result<Output, Failure> {
+    list("the MCP calls", "calls.json", &stage.cast.tap()?.calls(mark(since, stage)?.tool), context)
+}
+
 async fn settled_since(
     since: Option<&Spanned<String>>,
     stage: &mut Stage,
     context: &Context<'_>,
 ) -> Result<Mark, Failure> {
     settle(stage, context.deadline).await?;
+    mark(since, stage)
+}
+
+fn mark(since: Option<&Spanned<String>>, stage: &Stage) -> Result<Mark, Failure> {
     let Some(id) = since else {
         return Ok(Mark::default());
     };
@@ -47,7 +59,7 @@ async fn settled_since(
 }
 
 /// An entry a line reads well in a failure.
-fn list(
+pub(super) fn list(
     subject: &'static str,
     file: &str,
     entries: &[impl Serialize],

@@ -1,0 +1,44 @@
+//! The caller's keys for a case's live model and its judge.
+
+use std::env;
+
+use soundstage_agents::Provider;
+use soundstage_core::failure::Failure;
+use soundstage_core::model::ModelMode;
+use soundstage_scenario::Case;
+
+use crate::gateway::Key;
+use crate::load::driver_of;
+
+/// The agent's provider, if the case prompts one and the model is live.
+pub(super) fn provider(case: &Case, mode: ModelMode) -> Result<Option<Provider>, Failure> {
+    let Some(driver) = driver_of(case).filter(|driver| driver.has_script && mode.is_live()) else {
+        return Ok(None);
+    };
+    let service = driver.service.ok_or_else(|| {
+        Failure::setup(format!(
+            "the `{}` driver has no model to go live: choose an agent with --agent",
+            driver.name
+        ))
+    })?;
+    Ok(Some(Provider::resolve(service, variable)?))
+}
+
+pub(super) fn provider_key(provider: &Provider) -> Option<Key> {
+    let name = provider.key_variable()?;
+    Some(Key { origin: provider.origin(), variable: name.to_owned(), value: variable(name)? })
+}
+
+pub(super) fn judge_key(case: &Case) -> Option<String> {
+    variable(case.judge.as_ref()?.key_env.as_ref()?)
+}
+
+/// Those that must not be shown.
+pub(super) fn secrets(case: &Case, mode: ModelMode) -> impl Iterator<Item = String> {
+    let key = provider(case, mode).ok().flatten().as_ref().and_then(provider_key);
+    key.map(|key| key.value).into_iter().chain(judge_key(case))
+}
+
+fn variable(name: &str) -> Option<String> {
+    Some(env::var(name).ok()?.trim().to_owned()).filter(|value| !value.is_empty())
+}
