@@ -30,7 +30,7 @@ fn labels_are_filled_in_and_scalars_keep_their_spelling() {
         case.steps[0].timeout.as_ref().unwrap().resolve(&case.vars).unwrap().to_string(),
         "5s"
     );
-    let Action::Phase(phase) = &case.steps[2].action else { panic!("no phase") };
+    let Action::Phase(phase) = &case.steps[7].action else { panic!("no phase") };
     let Action::Api(api) = &phase.steps[0].action else { panic!("no api step") };
     let variables = Variables::from_iter([("LABEL", json!("a")), ("N", json!(2))]);
     assert_eq!(

@@ -15,6 +15,9 @@ use super::action::Context;
 use crate::worker::judge::Output;
 use crate::worker::stage::Stage;
 
+/// The evidence that holds the prompt.
+pub(crate) const PROMPT_FILE: &str = "prompt.txt";
+
 pub(super) async fn perform(
     prompt: &Prompt,
     stage: &mut Stage,
@@ -22,7 +25,7 @@ pub(super) async fn perform(
 ) -> Result<Output, Failure> {
     let Context { scope, variables, deadline, evidence, .. } = *context;
     let text = text(&prompt.text, stage, variables)?;
-    context.save("prompt.txt", &text)?;
+    context.save(PROMPT_FILE, &text)?;
     let session = prompt.session.as_ref().map(|session| session.render(variables)).transpose()?;
     let handed =
         stage.credentials.hand_over(variables, &scope.locals, Some(&scope.actor), Source::Agent)?;
