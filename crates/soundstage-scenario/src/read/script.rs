@@ -7,19 +7,26 @@ use super::expect::captures;
 use super::fields::{Field, Fields};
 use crate::format::{FOLLOW, SCRIPT_ACTIONS, SCRIPT_ITEM, WRITE};
 
+/// A faulty script still has an item, or it would be reported as missing too.
 pub(super) fn script(field: Field<'_>) -> Vec<ScriptItem> {
-    field.filled().list().map(item).collect()
+    let items: Vec<_> = field.filled().list().map(item).collect();
+    if items.is_empty() { vec![blank(field)] } else { items }
+}
+
+fn blank(field: Field<'_>) -> ScriptItem {
+    let at = field.node.at.clone();
+    let action = ScriptAction::Shell(Spanned { value: String::new(), at: at.clone() });
+    ScriptItem { at, action, capture: Vec::new() }
 }
 
 fn item(field: Field<'_>) -> ScriptItem {
     let fields = field.fields(&SCRIPT_ITEM);
-    let at = field.node.at.clone();
-    let blank = || ScriptAction::Shell(Spanned { value: String::new(), at: at.clone() });
+    let ScriptItem { at, action: nothing, .. } = blank(field);
     let verb = fields.one_of(SCRIPT_ACTIONS);
     if let (Some(verb), Some(args)) = (verb.filter(|verb| verb.key != "tool"), fields.get("args")) {
         args.refuse(format!("`args` does not go with `{}`", verb.key), "it goes with `tool`");
     }
-    let action = verb.and_then(|verb| action(verb, &fields)).unwrap_or_else(blank);
+    let action = verb.and_then(|verb| action(verb, &fields)).unwrap_or(nothing);
     ScriptItem { at, action, capture: fields.all("capture", captures) }
 }
 
