@@ -28,6 +28,8 @@ use ureq::tls::TlsConfig;
 const PASSWORD: &str = "x-soundstage-password";
 /// Marks an answer whose body says why there is none from the host.
 const UNANSWERED: &str = "x-soundstage-unanswered";
+/// Its value when the request was certainly not sent, and so may be sent again.
+const REFUSED: &str = "refused";
 /// A model may think, and an event stream may rest, for minutes. The case's own timeout comes first.
 const PATIENCE: Duration = Duration::from_secs(60 * 60);
 
@@ -54,11 +56,13 @@ impl Outside for Gateway {
             let password = HeaderValue::from_str(&self.password).map_err(io::Error::other)?;
             request.headers_mut().insert(PASSWORD, password);
             let response = send_over(UnixStream::connect(&self.socket).await?, request).await?;
-            if !response.headers().contains_key(UNANSWERED) {
-                return Ok(response);
-            }
+            let kind = match response.headers().get(UNANSWERED) {
+                None => return Ok(response),
+                Some(why) if why == REFUSED => io::ErrorKind::ConnectionRefused,
+                Some(_) => io::ErrorKind::Other,
+            };
             let why = response.into_body().collect().await?.to_bytes();
-            Err(io::Error::other(String::from_utf8_lossy(&why)))
+            Err(io::Error::new(kind, String::from_utf8_lossy(&why)))
         })
     }
 }
@@ -185,7 +189,8 @@ fn unanswered(error: &io::Error) -> Response<Chunks> {
     drop(chunks.try_send(Ok(error.to_string().into())));
     let mut response = Response::new(Chunks(receiver));
     *response.status_mut() = http::StatusCode::BAD_GATEWAY;
-    response.headers_mut().insert(UNANSWERED, HeaderValue::from_static("true"));
+    let why = if error.kind() == io::ErrorKind::ConnectionRefused { REFUSED } else { "failed" };
+    response.headers_mut().insert(UNANSWERED, HeaderValue::from_static(why));
     response
 }
 

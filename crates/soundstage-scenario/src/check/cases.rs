@@ -24,6 +24,8 @@ pub(crate) fn cases(
     options: &Options<'_>,
     problems: &mut Vec<Problem>,
 ) -> Vec<Case> {
+    let vars = &with_agent(scenario, options);
+    let options = &Options { vars, ..*options };
     let mut checker = Checker::new(source, options);
     let mut written = HashSet::new();
     let mut kept = IndexMap::new();
@@ -47,6 +49,17 @@ pub(crate) fn cases(
     let cases = kept.values().map(|(row, values)| checker.case(scenario, row, values)).collect();
     problems.extend(checker.problems);
     cases
+}
+
+/// Where a key of the matrix is the driver, `--agent` sets that key, so that the other agents' rows collapse.
+fn with_agent(scenario: &Scenario, options: &Options<'_>) -> Variables {
+    let mut vars = options.vars.clone();
+    let driver = scenario.agent.driver.as_ref().map(|driver| driver.value.to_string());
+    let key = scenario.matrix_keys.iter().find(|key| driver == Some(format!("${{{key}}}")));
+    if let Some((key, agent)) = key.zip(options.agent) {
+        vars.set(key, agent);
+    }
+    vars
 }
 
 /// What tells one row from another, whatever the order of its keys.
