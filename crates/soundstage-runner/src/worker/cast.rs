@@ -78,7 +78,7 @@ impl Cast {
     /// Fails if a served script was not played out.
     pub(super) async fn end_models(&mut self) -> Result<(), Failure> {
         let mut result = Ok(());
-        for model in self.models.drain(..) {
+        for mut model in self.models.drain(..) {
             result = result.and(model.end().await);
         }
         result
@@ -234,7 +234,9 @@ fn model_source(job: &Job, stage: &Stage, driver: &str) -> ModelSource {
     let outside = routes::gateway(job, stage);
     match (job.model, job.provider.clone()) {
         (ModelMode::Live, Some(provider)) => ModelSource::Live { provider, outside },
-        (ModelMode::Record, Some(provider)) => ModelSource::Record { provider, outside, file },
+        (ModelMode::Record, Some(provider)) => {
+            ModelSource::Record { provider, outside, file, secrets: stage.secrets(job) }
+        }
         (ModelMode::Replay, _) => ModelSource::Replay { file },
         _ => ModelSource::Script,
     }

@@ -9,7 +9,6 @@ use soundstage_core::mask::Masker;
 use soundstage_core::variables::as_text;
 use soundstage_scenario::ApiStyle;
 
-use super::github::GitHub;
 use super::judge::Output;
 use super::routes;
 use super::stage::{Stage, cannot};
@@ -125,12 +124,7 @@ fn seat(job: &Job, stage: &Stage) -> Result<Seat, Failure> {
         Some(ApiStyle::Anthropic) => JudgeApi::Anthropic,
         Some(ApiStyle::OpenAi) | None => JudgeApi::OpenAi,
     };
-    let token = match &stage.github {
-        GitHub::Live(remote) => Some(remote.token()),
-        GitHub::Local(_) => None,
-    };
-    let secrets = job.passed.iter().filter_map(|(_, value)| value.as_str());
-    let masker = Masker::new(secrets.chain(token).chain(key.as_deref()))
+    let masker = Masker::new(stage.secrets(job).iter().map(String::as_str))
         .map_err(cannot("mask the evidence"))?;
     let (url, model) = (block.url.render(variables)?, block.model.render(variables)?);
     let judge = Judge { url, api, model, key, outside: routes::inside_first(job, stage, true) };

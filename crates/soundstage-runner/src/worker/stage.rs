@@ -183,6 +183,16 @@ impl Stage {
         Ok(environment.into_iter().collect())
     }
 
+    /// The caller's secrets that the case holds, to keep from whatever leaves it other than through the parent's mask.
+    pub(super) fn secrets(&self, job: &Job) -> Vec<String> {
+        let token = match &self.github {
+            GitHub::Live(remote) => Some(remote.token().to_owned()),
+            GitHub::Local(_) => None,
+        };
+        let passed = job.passed.texts().map(|(_, text)| text.into_owned());
+        passed.chain(token).chain(job.judge_key.clone()).collect()
+    }
+
     /// Notes where the record stands as a step with this id starts.
     pub(super) fn mark(&mut self, id: &str) {
         let github = self.github.local();

@@ -54,7 +54,8 @@ pub(super) async fn perform(
     if let Some(until) = prompt.until.clone().filter(|_| !needs_until) {
         let calls = serde_json::json!(stage.cast.tap()?.calls(mark)).to_string();
         let check = move || Matcher::Jq(until).check("the turn's MCP calls", &calls, &handed);
-        let checked = deadline.bound(tokio::task::spawn_blocking(check), "checking `until`").await?;
+        let checked =
+            deadline.bound(tokio::task::spawn_blocking(check), "checking `until`").await?;
         checked.map_err(cannot("check `until`"))??;
     }
     Ok(Output { subject: "the agent's message", text: reply.message, stderr: reply.stderr })

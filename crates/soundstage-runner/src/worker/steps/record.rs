@@ -37,7 +37,12 @@ pub(super) fn calls(
     stage: &Stage,
     context: &Context<'_>,
 ) -> Result<Output, Failure> {
-    list("the MCP calls", "calls.json", &stage.cast.tap()?.calls_begun(mark(since, stage)?.tool), context)
+    list(
+        "the MCP calls",
+        "calls.json",
+        &stage.cast.tap()?.calls_begun(mark(since, stage)?.tool),
+        context,
+    )
 }
 
 async fn settled_since(
