@@ -203,3 +203,17 @@ async fn a_server_that_the_agent_leaves_out_fails_the_turn() {
     assert_eq!(failure.message, "copilot never connected to the MCP server `all-in_1`");
     tap.end().await;
 }
+
+#[tokio::test]
+async fn an_agent_that_another_driver_starts_is_configured_and_known_by_its_tools() {
+    for (command, file_tool) in [
+        ("claude --print --allowedTools=Bash,Read,Write", "Write"),
+        ("codex exec --skip-git-repo-check -", "apply_patch"),
+    ] {
+        let mut stage = Stage::real("command");
+        stage.setup.command = Some(command.to_owned());
+        let mut agent = stage.start().await;
+        stage.turn(&mut agent, "main", "Go.", &writes(&stage)).await.unwrap();
+        assert!(wrote_with(&agent, file_tool));
+    }
+}

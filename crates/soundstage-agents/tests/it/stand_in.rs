@@ -7,7 +7,7 @@ use soundstage_core::script::ToolRequest;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::net::TcpStream;
 
-use crate::stage::{Stage, say, shell, tool};
+use crate::stage::{Stage, say, shell, tool, write};
 
 /// Leaves the model's address in `url` and the talking to the test, then runs what it finds in `end`.
 const WAITING: &str =
@@ -155,4 +155,38 @@ async fn a_tool_must_be_called_and_its_result_passed_back() {
     let failure = stage.time_out(&script).await;
     assert!(failure.message.contains("; the agent was silent"), "{failure}");
     tap.end().await;
+}
+
+#[tokio::test]
+async fn an_unknown_agents_tools_are_chosen_by_their_names_and_schemas() {
+    let mut stage = Stage::new("command");
+    stage.setup.command = Some(WAITING.replace("COPILOT_PROVIDER", "OPENAI"));
+    let offer = |name: &str, properties: Value, required: &[&str]| {
+        let parameters = json!({"properties": properties, "required": required});
+        json!({"function": {"name": name, "parameters": parameters}})
+    };
+    let mode = json!({"enum": ["replace", "append"]});
+    let saver = offer("SaveFile", json!({"file": {}, "text": {}, "mode": mode}), &["mode"]);
+    let words = json!({"cmd": {"type": "array"}, "ask": {"type": "boolean"}});
+    let runner = offer("local_shell", words, &["cmd", "ask"]);
+    let decoy = offer("stop_shell", json!({"id": {}}), &[]);
+    let first_call = async |tools: &[&Value]| {
+        let script = [write("file", "text")];
+        let (_, call) = tokio::join!(stage.play(&script), async {
+            let body = json!({"model": "m", "messages": [], "tools": tools});
+            let (_, answer) = post(&stage, &body).await;
+            stage.put("work/end", "rm url end");
+            answer["choices"][0]["message"].clone()
+        });
+        let Some(arguments) = call["tool_calls"][0]["function"]["arguments"].as_str() else {
+            return call["content"].clone();
+        };
+        serde_json::from_str(arguments).unwrap()
+    };
+    let saved = json!({"file": stage.path("work/file"), "text": "text", "mode": "replace"});
+    assert_eq!(first_call(&[&decoy, &runner, &saver]).await, saved);
+    let run = first_call(&[&decoy, &runner]).await;
+    assert_eq!((&run["cmd"][1], &run["ask"]), (&json!("-c"), &json!(false)));
+    let refusal = first_call(&[&decoy]).await;
+    assert!(refusal.as_str().unwrap().contains("does not offer a tool that"), "{refusal}");
 }

@@ -1,4 +1,5 @@
 use std::fs;
+use std::path::Path;
 
 use crate::support::{Project, modes, repository, run};
 
@@ -11,24 +12,33 @@ fn the_quickstart_passes() {
     Project::new().run(&[&example("quickstart")]).exits(0);
 }
 
-#[test]
-fn each_driver_follows_a_guide_to_a_pull_request_in_each_mode() {
-    let project = Project::new();
+/// A test for each driver, so that they can run side by side.
+macro_rules! follows_a_guide_to_a_pull_request_in_each_mode {
+    ($($driver:ident),*) => {
+        mod follows_a_guide_to_a_pull_request_in_each_mode {$(
+            #[test]
+            fn $driver() {
+                super::opens_a_pull_request(stringify!($driver));
+            }
+        )*}
+    };
+}
+
+follows_a_guide_to_a_pull_request_in_each_mode!(builtin, copilot, claude, codex, gemini, opencode);
+
+fn opens_a_pull_request(driver: &str) {
+    let (project, scenario) = (Project::new(), example("pull-request"));
+    let cache = Path::new(env!("CARGO_TARGET_TMPDIR")).join("cache");
     for mode in modes() {
-        let mut command = project.command(&[
-            "run",
-            &example("pull-request"),
-            "--isolation",
-            mode,
-            "--fail-on-skip",
-        ]);
-        let ran =
-            project.finish(command.env("SOUNDSTAGE_CACHE_DIR", project.path("cache"))).exits(0);
-        assert_eq!(ran.cases("agent"), ["builtin", "copilot"]);
+        // One row of the matrix is enough, since `--agent` overrides its driver.
+        let mut command = project.command(&["run", &scenario, "--var", "AGENT=builtin"]);
+        command.args(["--agent", driver, "--isolation", mode, "--fail-on-skip"]);
+        let ran = project.finish(command.env("SOUNDSTAGE_CACHE_DIR", &cache)).exits(0);
+        assert_eq!(ran.cases("agent"), [driver]);
         let environment: serde_json::Value =
             serde_json::from_str(&project.read("soundstage-out/environment.json")).unwrap();
         assert_eq!(environment["isolation"], *mode);
-        assert!(environment["agents"]["copilot"].as_str().unwrap().contains("1.0."));
+        assert!(environment["agents"][driver].as_str().unwrap().contains('.'));
         assert!(project.leftovers().is_empty());
     }
 }
