@@ -61,9 +61,14 @@ impl Context<'_> {
     /// Whether anything looks at the step's output.
     pub(super) fn judges_output(&self) -> bool {
         !self.step.expect.output.is_empty()
-            || !self.step.expect.judge.is_empty()
+            || self.step.expect.judge.iter().any(|criterion| !criterion.of_stderr)
             || !self.step.capture.is_empty()
             || self.step.show.is_some()
+    }
+
+    pub(super) fn judges_stderr(&self) -> bool {
+        let expect = &self.step.expect;
+        !expect.stderr.is_empty() || expect.judge.iter().any(|criterion| criterion.of_stderr)
     }
 
     pub(super) fn save(&self, name: &str, text: &str) -> Result<(), Failure> {

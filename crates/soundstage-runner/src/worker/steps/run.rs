@@ -74,6 +74,6 @@ pub(super) async fn perform(
     Ok(Output {
         subject: "stdout",
         text: read(context.judges_output(), &command.stdout, "stdout")?,
-        stderr: read(!context.step.expect.stderr.is_empty(), &command.stderr, "stderr")?,
+        stderr: read(context.judges_stderr(), &command.stderr, "stderr")?,
     })
 }
