@@ -11,7 +11,7 @@ use nix::unistd::{Pid, mkfifo};
 use serde::Deserialize;
 use serde_json::Value;
 use soundstage_core::failure::Failure;
-use soundstage_process::{Command, Exit, Tree};
+use soundstage_process::{Command, Exit, Limit, Tree};
 use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 
@@ -149,7 +149,7 @@ impl Connection {
     }
 
     /// Ends the agent alone. The jobs that it left in the background live as long as the tree.
-    pub(super) async fn dismiss(self) -> Tree {
+    pub(super) async fn dismiss(self, limit: &Limit) -> Tree {
         let alive = self.is_alive();
         drop(self.input);
         // Not every agent exits at the end of its input.
@@ -157,9 +157,7 @@ impl Connection {
         if let Some(leader) = leader.filter(|leader| alive && *leader > 1) {
             let _ = killpg(Pid::from_raw(leader), Signal::SIGTERM);
         }
-        if tokio::time::timeout(GRACE, self.tree.wait()).await.is_err() {
-            self.tree.kill().await;
-        }
+        self.tree.wait_within(&limit.within(GRACE)).await;
         self.tree
     }
 }

@@ -98,7 +98,7 @@ impl Driver for Acp {
 impl Acp {
     async fn play_out(&mut self, play: &mut Play<'_>, limit: &Limit) -> Result<Reply, Failure> {
         let (turn, model) = (play.turn, play.model()?);
-        let mut process = self.process_for(play).await?;
+        let mut process = self.process_for(play, limit).await?;
         let mut account = Account::default();
         let (roll, is_new) = (Roll::take(play.tap), process.open.is_empty());
         let exchange = async {
@@ -141,7 +141,7 @@ impl Acp {
     }
 
     /// Takes the process that suits a turn, or starts one.
-    async fn process_for(&mut self, play: &Play<'_>) -> Result<Process, Failure> {
+    async fn process_for(&mut self, play: &Play<'_>, limit: &Limit) -> Result<Process, Failure> {
         let turn = play.turn;
         let env: BTreeMap<_, _> = turn.env.iter().cloned().collect();
         self.check_session(turn, &env)?;
@@ -153,7 +153,7 @@ impl Acp {
             } else if alive && !process.client.can_reopen() {
                 self.idle.push(process);
             } else {
-                self.jobs.push(process.client.connection.dismiss().await);
+                self.jobs.push(process.client.connection.dismiss(limit).await);
             }
         }
         if let Some(process) = suitable {

@@ -110,7 +110,7 @@ impl Window {
         } else {
             submit.end().await;
             // A call shows that the window has the prompt, whatever became of `code`.
-            if self.tap.calls(since).is_empty() {
+            if self.tap.calls_begun(since).is_empty() {
                 return Err(trouble("chat", exit, &command));
             }
         }
