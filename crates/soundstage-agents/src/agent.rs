@@ -160,8 +160,7 @@ impl Agent {
             usage: not_available(self.info.no_usage.unwrap_or("the agent did not report it")),
         };
         play.transcript.push(Entry::Prompt { text: turn.prompt.to_owned() });
-        let reply = self.driver.turn(&mut play, limit).await;
-        let reply = reply.map_err(|failure| with_activity(failure, &play));
+        let reply = play_watched(&mut *self.driver, &mut play, limit).await;
         let reply =
             reply.map_err(|failure| play.model.iter().fold(failure, |it, model| model.place(it)));
         let saved = play.transcript.save(&evidence);
@@ -174,14 +173,26 @@ impl Agent {
 }
 
 /// Has a timeout say what the tap saw, unless it came in a command, which says more.
-fn with_activity(mut failure: Failure, play: &Play<'_>) -> Failure {
-    if let Some(tap) = play.tap
-        && failure.kind == Kind::Timeout
-        && !play.player.is_in_own_tool()
-    {
-        failure.message = format!("{}; {}", failure.message, tap.activity(play.mark));
-    }
-    failure
+async fn play_watched(
+    driver: &mut dyn Driver,
+    play: &mut Play<'_>,
+    limit: &Limit,
+) -> Result<Reply, Failure> {
+    let (Some(tap), mark) = (play.tap, play.mark) else { return driver.turn(play, limit).await };
+    let mut turn = driver.turn(play, limit);
+    // The tap is asked before the agent is ended, because that calls off its open calls.
+    let (activity, reply) = tokio::select! {
+        biased;
+        _ = limit.reached() => (tap.activity(mark), (&mut turn).await),
+        reply = &mut turn => (tap.activity(mark), reply),
+    };
+    drop(turn);
+    reply.map_err(|failure| match failure.kind {
+        Kind::Timeout if !play.player.is_in_own_tool() => {
+            Failure { message: format!("{}; {activity}", failure.message), ..failure }
+        }
+        _ => failure,
+    })
 }
 
 pub(crate) fn not_available(reason: impl Into<String>) -> TurnUsage {

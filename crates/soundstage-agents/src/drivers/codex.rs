@@ -74,11 +74,12 @@ impl Program for Codex {
     /// Settings go on the command line, which leaves ~/.codex to the scenario.
     fn launch(&self, launch: &Launch<'_>) -> Result<(Vec<OsString>, Vars), Failure> {
         let mut settings = settings(&launch.site);
-        // It would start the turn without a server that is slow to answer and not required.
+        // It would start the turn without a server that takes a second to answer.
+        settings.push(format!("mcp_optional_startup_grace_ms={ENDLESS_MS}"));
         settings.extend(launch.servers.iter().map(|server| {
             let (name, url, wait) = (&server.name, toml(&server.http), ENDLESS_MS / 1000);
             format!(
-                "mcp_servers.{name}={{url={url},required=true,startup_timeout_sec={wait},tool_timeout_sec={wait}}}"
+                "mcp_servers.{name}={{url={url},startup_timeout_sec={wait},tool_timeout_sec={wait}}}"
             )
         }));
         let mut args: Vec<OsString> =

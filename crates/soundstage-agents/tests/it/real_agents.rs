@@ -217,3 +217,12 @@ async fn an_agent_that_another_driver_starts_is_configured_and_known_by_its_tool
         assert!(wrote_with(&agent, file_tool));
     }
 }
+
+#[tokio::test]
+async fn a_stopped_server_does_not_keep_codex_from_its_turn() {
+    let mut stage = Stage::real("codex");
+    let tap = stage.add_server().await;
+    tap.stop("all-in_1").await.unwrap();
+    assert_eq!(stage.play(&[say("Still here")]).await.unwrap().message, "Still here");
+    tap.end().await;
+}
