@@ -314,3 +314,75 @@ fn choose(set: Lookup<'_>) -> Result<Service, Problem> {
         }
     }
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// Where a request goes and the headers that it gets, or the problem.
+    fn sent(service: Service, variables: &str, wire: Wire, path: &str) -> String {
+        let pairs = || variables.split(' ').filter_map(|pair| pair.split_once('='));
+        let variable = |name: &str| Some(pairs().find(|(other, _)| *other == name)?.1.to_owned());
+        let provider = Provider::resolve(service, variable).map_err(Failure::from);
+        let described = provider.and_then(|provider| {
+            let headers: Vec<_> = provider.headers().collect();
+            Ok(format!("{} {headers:?}", provider.address(wire, &path.parse().unwrap())?))
+        });
+        described.unwrap_or_else(|failure| failure.message)
+    }
+
+    #[test]
+    fn each_service_goes_to_its_own_address_with_a_stand_in() {
+        use Service::{Anthropic, Any, Copilot, OpenAi};
+        let chat = (Wire::Chat, "/v1/chat/completions");
+        let messages = (Wire::Messages, "/v1/messages?beta=true");
+        let gemini = (Wire::Gemini, "/v1beta/models/m:countTokens?key=x");
+        let own = "COPILOT_GITHUB_TOKEN=SECRET COPILOT_PROVIDER_BASE_URL=https://own.example";
+        let azure = format!("{own} COPILOT_PROVIDER_TYPE=azure COPILOT_PROVIDER_API_KEY=SECRET");
+        let both = "OPENAI_API_KEY=SECRET GEMINI_API_KEY=SECRET";
+        let chosen = format!("{both} SOUNDSTAGE_PROVIDER=gemini");
+        for (service, variables, (wire, path), expected) in [
+            (
+                Anthropic,
+                "ANTHROPIC_API_KEY=SECRET",
+                messages,
+                r#"https://api.anthropic.com/v1/messages?beta=true [("x-api-key", "soundstage-"#,
+            ),
+            (Anthropic, "ANTHROPIC_AUTH_TOKEN=SECRET", messages, "Bearer soundstage-"),
+            (
+                Anthropic,
+                "ANTHROPIC_API_KEY= OPENAI_API_KEY=SECRET",
+                messages,
+                "set ANTHROPIC_API_KEY or",
+            ),
+            (OpenAi, "OPENAI_API_KEY=SECRET", chat, "https://api.openai.com/v1/chat/completions "),
+            (OpenAi, "OPENAI_API_KEY=SECRET", messages, "set up for another API"),
+            (
+                OpenAi,
+                "OPENAI_API_KEY=k OPENAI_BASE_URL=https://u:SECRET@x.example",
+                chat,
+                "not a provider's base URL",
+            ),
+            (
+                Copilot,
+                "COPILOT_GITHUB_TOKEN=SECRET",
+                chat,
+                "https://api.githubcopilot.com/chat/completions ",
+            ),
+            (Copilot, "COPILOT_GITHUB_TOKEN=SECRET", chat, "copilot-developer-cli"),
+            (Copilot, "GH_TOKEN=SECRET", chat, "needs a key"),
+            (Copilot, own, chat, "https://own.example/chat/completions []"),
+            (
+                Copilot,
+                &azure,
+                chat,
+                r#"https://own.example/openai/v1/chat/completions [("api-key""#,
+            ),
+            (Any, both, chat, "set SOUNDSTAGE_PROVIDER to openai or gemini"),
+            (Any, &chosen, gemini, "googleapis.com/v1beta/models/m:countTokens [("),
+        ] {
+            let sent = sent(service, variables, wire, path);
+            assert!(sent.contains(expected) && !sent.contains("SECRET"), "{variables}: {sent}");
+        }
+    }
+}

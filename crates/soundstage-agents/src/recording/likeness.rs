@@ -13,7 +13,8 @@ pub(super) const CUT: char = '…';
 const MONTH: &str = "(?:Jan|Feb|Mar|Apr|May|Jun|Jul|Aug|Sep|Oct|Nov|Dec)[a-z]*";
 const DAY: &str = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?";
 const CLOCK: &str = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]+)?(?: ?[AP]M)?(?:Z| ?[+-][0-9]{2}:?[0-9]{2}| [A-Z]{3,4}\b)?";
-const AMOUNT: &str = r"[0-9]+(?:\.[0-9]+)? ?(?:[mnu]?s|secs?|seconds?|(?:[kKMG]i?B|bytes)/s)";
+const AMOUNT: &str =
+    r"[0-9]+(?:\.[0-9]+)? ?(?:[mnu]?s|secs?|seconds?|(?:[kKMG]i?B|bytes)/s|bytes|characters)";
 const WORD: &str = "[0-9A-Za-z_-]+";
 
 /// A sort of value that changes between runs.

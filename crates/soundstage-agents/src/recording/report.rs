@@ -15,7 +15,7 @@ static EXIT: LazyLock<Regex> = LazyLock::new(|| {
 /// Lines that are about the call rather than from it.
 static FRAME: LazyLock<Regex> = LazyLock::new(|| {
     fixed(concat!(
-        r"^(?:<[^<>]*shellId[^<>]*>|</?untrusted_context>|Process running with session ID [0-9]+|Output:",
+        r"^(?:<[^<>]*shellId[^<>]*>|</?untrusted_context[^<>]*>|Process running with session ID [0-9]+|Output:",
         r"|(?:Chunk ID|Wall time|Original token count|Process Group PGID|Background PIDs):? .*)$",
     ))
 });

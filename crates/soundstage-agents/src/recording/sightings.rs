@@ -7,7 +7,7 @@ use serde_json::Value;
 use soundstage_core::mask::Masker;
 use soundstage_core::variables::{Variables, as_text};
 
-use super::likeness::{Sort, changing, fixed, pattern};
+use super::likeness::{Sort, changing, pattern};
 use super::placeholders::SHORTEST;
 
 /// How many bytes of its line before a value help to find it again.
@@ -15,16 +15,25 @@ const CONTEXT: usize = 40;
 
 #[derive(Default)]
 pub(super) struct Sightings<'a> {
-    /// The results so far: the place of each one's call, its text, and the variables of its turn.
-    results: Vec<(String, &'a str, &'a Variables)>,
+    results: Vec<Seen<'a>>,
     values: Variables,
     /// The place of a call, a variable's name, and the pattern that finds its value in that call's result.
     captures: Vec<(String, String, String)>,
 }
 
+/// A result that the model has read.
+struct Seen<'a> {
+    /// The place of its call in the recording.
+    pointer: String,
+    text: &'a str,
+    variables: &'a Variables,
+    handles: Vec<&'a str>,
+}
+
 impl<'a> Sightings<'a> {
-    pub(super) fn note(&mut self, pointer: String, result: &'a str, variables: &'a Variables) {
-        self.results.push((pointer, result, variables));
+    pub(super) fn note(&mut self, pointer: String, text: &'a str, variables: &'a Variables) {
+        let handles = text.lines().flat_map(|line| handles(line, variables)).collect();
+        self.results.push(Seen { pointer, text, variables, handles });
     }
 
     pub(super) fn values(&self) -> &Variables {
@@ -44,12 +53,10 @@ impl<'a> Sightings<'a> {
             }
             Value::String(_) | Value::Number(_) => {
                 let text = as_text(said);
-                let firm = places_of(variables, &text);
-                let handles = changing(&text, &firm).into_iter().filter(|(_, sort)| sort.is_handle);
+                let mut values: Vec<&str> =
+                    text.lines().flat_map(|line| handles(line, variables)).collect();
                 // What a number or a word is shows only in the result, as in `session ID 4711`.
-                let words = fixed("[0-9A-Za-z]+");
-                let mut values: Vec<&str> = handles.map(|(range, _)| &text[range]).collect();
-                values.extend(words.find_iter(&text).map(|word| word.as_str()));
+                values.extend(text.split(|c: char| !c.is_ascii_alphanumeric()));
                 values.retain(|value| value.len() >= SHORTEST);
                 values.sort_unstable();
                 values.dedup();
@@ -63,8 +70,9 @@ impl<'a> Sightings<'a> {
         if self.values.texts().any(|(_, known)| known == value) {
             return;
         }
-        let found = self.results.iter().find_map(|(pointer, result, variables)| {
-            Some((pointer.clone(), finder(value, result, variables, masker)?))
+        let has_it = |seen: &&Seen<'_>| seen.handles.iter().any(|it| it.starts_with(value));
+        let found = self.results.iter().filter(has_it).find_map(|seen| {
+            Some((seen.pointer.clone(), finder(value, seen.text, seen.variables, masker)?))
         });
         if let Some((pointer, pattern)) = found {
             let name = format!("SEEN_{}", self.captures.len() + 1);
@@ -72,6 +80,11 @@ impl<'a> Sightings<'a> {
             self.captures.push((pointer, name, pattern));
         }
     }
+}
+
+fn handles<'t>(line: &'t str, variables: &Variables) -> Vec<&'t str> {
+    let found = changing(line, &places_of(variables, line)).into_iter();
+    found.filter(|(_, sort)| sort.is_handle).map(|(range, _)| &line[range]).collect()
 }
 
 fn places_of(variables: &Variables, text: &str) -> Vec<Range<usize>> {
@@ -125,5 +138,37 @@ fn group(value: &str, whole: &str, sort: &Sort) -> Option<String> {
         "" if is_hash && sort.becomes.contains("a-f") => Some(r"([0-9a-f]{7,})\b".to_owned()),
         "" => Some(format!("({})", sort.becomes)),
         _ => is_hash.then(|| format!("([0-9a-f]{{{}}})", value.len())),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// What the captures for `said`, which followed the result `then`, find in the result `now`.
+    fn found(then: &str, said: &str, now: &str) -> Vec<String> {
+        let variables = Variables::from_iter([("UNIQUE", "k3x9a7q2m5z8")]);
+        let mut sightings = Sightings::default();
+        sightings.note(String::new(), then, &variables);
+        sightings.trace(&said.into(), &variables, &Masker::default());
+        let captures = sightings.into_captures().into_iter();
+        captures
+            .map(|(.., it)| Regex::new(&it).unwrap().captures(now).unwrap()[1].to_owned())
+            .collect()
+    }
+
+    #[test]
+    fn a_value_that_was_passed_on_is_found_again() {
+        for (then, said, now, value) in [
+            ("1a2b3c4 Two\n5d6e7f8 One", "git show 5d6e7f8", "aaaaaaa Two\nbbbbbbb One", "bbbbbbb"),
+            ("commit 1a2b3c4d5e6f", "in 1a2b3c4", "commit fedcbafedcba", "fedcbaf"),
+            ("running with session ID 4711", "stop 4711", "running with session ID 58112", "58112"),
+            ("/tmp/tmp.Ab3dEfGh", "cd /tmp/tmp.Ab3dEfGh", "/tmp/tmp.zzzzzzzz", "zzzzzzzz"),
+            ("k3x9a7q2m5z8: id 4711", "k3x9a7q2m5z8 4711", "other: id 9000", "9000"),
+            ("made msg_a8Kd93kZp1", "get msg_a8Kd93kZp1", "made msg_bbbb", "bbbb"),
+        ] {
+            assert_eq!(found(then, said, now), [value], "{then}");
+        }
+        assert!(found("4711 files in main", "4711 files in main", "").is_empty());
     }
 }

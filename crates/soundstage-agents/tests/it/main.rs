@@ -16,3 +16,4 @@ mod tap_everything;
 mod tap_urls;
 mod tools;
 mod vscode;
+mod wires;

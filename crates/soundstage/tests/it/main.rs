@@ -11,6 +11,7 @@ mod install;
 mod isolation;
 mod judge;
 mod live;
+mod models;
 mod other_agents;
 mod outputs;
 mod repro;
