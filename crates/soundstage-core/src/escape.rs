@@ -1,4 +1,4 @@
-//! Keeps a program's output from acting as Markdown, as terminal escapes or as commands to GitHub Actions.
+//! Keeps text from acting as Markdown, as shell code, as terminal escapes or as commands to GitHub Actions.
 
 use std::fmt::Write;
 
@@ -21,6 +21,11 @@ pub fn code_block(text: &str) -> String {
     let longest = text.split(|character| character != '`').map(str::len).max().unwrap_or(0);
     let fence = "`".repeat(longest.max(2) + 1);
     format!("{fence}text\n{}\n{fence}\n", printable(text.trim_end()))
+}
+
+/// One word of shell text that stands for exactly this.
+pub fn shell_word(text: &str) -> String {
+    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// Printable text with each run of white space as one space.

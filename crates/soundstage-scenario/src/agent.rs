@@ -4,6 +4,7 @@ use std::num::{NonZeroU32, NonZeroU64};
 use std::str::FromStr;
 
 use serde::{Deserialize, Serialize};
+use soundstage_core::escape::shell_word;
 use soundstage_core::position::{Position, Spanned};
 use soundstage_core::problem::Problem;
 use soundstage_core::script::ScriptItem;
@@ -49,10 +50,6 @@ impl CommandLine {
             }
         }
     }
-}
-
-fn shell_word(text: &str) -> String {
-    format!("'{}'", text.replace('\'', r"'\''"))
 }
 
 /// An MCP server.

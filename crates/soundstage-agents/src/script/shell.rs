@@ -195,5 +195,5 @@ impl ShellRun {
 
 /// One word of shell text that stands for exactly this.
 pub(crate) fn quote(text: impl AsRef<std::ffi::OsStr>) -> String {
-    format!("'{}'", text.as_ref().to_string_lossy().replace('\'', r"'\''"))
+    soundstage_core::escape::shell_word(&text.as_ref().to_string_lossy())
 }

@@ -86,8 +86,9 @@ impl Launch {
         let mut command = self.command.clone();
         match self.shell_text {
             Some(text) => {
-                let quoted: String =
-                    more.map(|word| format!(" '{}'", word.replace('\'', r"'\''"))).collect();
+                let quoted: String = more
+                    .map(|word| format!(" {}", soundstage_core::escape::shell_word(&word)))
+                    .collect();
                 command[text] =
                     format!("{}{quoted}", command[text].trim_end_matches([' ', '\t', '\n', ';']));
             }

@@ -162,6 +162,11 @@ impl Server {
         file.flush()
     }
 
+    /// Whether the proxy would connect to this outside host.
+    pub fn allows(&self, host: &str, port: u16) -> bool {
+        self.0.outside.allows(host, port)
+    }
+
     /// The hosts that the proxy refused, each once, in order.
     pub fn refused_hosts(&self) -> Vec<String> {
         self.0.outside.refused()

@@ -55,6 +55,11 @@ impl Outside {
         !self.options.allow.is_empty()
     }
 
+    pub(crate) fn allows(&self, host: &str, port: u16) -> bool {
+        let host = host.trim_end_matches('.').to_ascii_lowercase();
+        self.options.allow.iter().any(|rule| allows(rule, &host, port))
+    }
+
     /// The hosts that were asked for and not allowed, each once, in order.
     pub(crate) fn refused(&self) -> Vec<String> {
         self.refused.lock().clone()
@@ -66,7 +71,7 @@ impl Outside {
         port: u16,
     ) -> Result<Box<dyn Stream>, Unreachable> {
         let host = host.trim_end_matches('.').to_ascii_lowercase();
-        if !self.options.allow.iter().any(|rule| allows(rule, &host, port)) {
+        if !self.allows(&host, port) {
             let mut refused = self.refused.lock();
             if !refused.contains(&host) {
                 refused.push(host);

@@ -4,6 +4,7 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, Write};
 use std::path::Path;
 
+use soundstage_core::escape::shell_word;
 use soundstage_core::problem::Problem;
 
 use super::setup::{Standalone, cannot};
@@ -32,9 +33,8 @@ pub fn serve(setup: Standalone, port: u16, env_file: Option<&Path>) -> Result<u8
     let started = setup.prepare()?.start(port, None, None)?;
 
     let control = started.github.control_env().map_err(cannot("make the control token"))?;
-    let export = |(name, value): &(String, String)| {
-        format!("export {name}='{}'\n", value.replace('\'', r"'\''"))
-    };
+    let export =
+        |(name, value): &(String, String)| format!("export {name}={}\n", shell_word(value));
     let exports: String = started.env.iter().chain(&control).map(export).collect();
     let write =
         |file| write_whole(file, &exports).map_err(cannot(format!("write {}", file.display())));

@@ -155,7 +155,7 @@ pub(super) async fn start_tap(
         folder: stage.folders.root.join("mcp"),
         evidence: stage.folders.evidence.join("mcp"),
         port: stage.cast.desktop.as_ref().map(Desktop::port),
-        outside: routes::inside_first(job, stage, !job.case.allow.is_empty()),
+        outside: routes::to_servers(job, stage),
         bridge: vec![program.into(), MCP_BRIDGE.into()],
     };
     for folder in [&setup.folder, &setup.evidence] {

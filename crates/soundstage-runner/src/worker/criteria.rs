@@ -127,6 +127,6 @@ fn seat(job: &Job, stage: &Stage) -> Result<Seat, Failure> {
     let masker = Masker::new(stage.secrets(job).iter().map(String::as_str))
         .map_err(cannot("mask the evidence"))?;
     let (url, model) = (block.url.render(variables)?, block.model.render(variables)?);
-    let judge = Judge { url, api, model, key, outside: routes::inside_first(job, stage, true) };
+    let judge = Judge { url, api, model, key, outside: routes::to_judge(job, stage) };
     Ok(Seat::Taken(Box::new((judge, masker))))
 }
