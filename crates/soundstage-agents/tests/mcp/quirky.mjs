@@ -7,6 +7,7 @@ const stateless = process.argv[2] === 'stateless';
 const serverInfo = { name: 'quirky', version: process.env.QUIRKY_VERSION ?? '1' };
 const send = (message) => console.log(JSON.stringify({ jsonrpc: '2.0', ...message }));
 const text = (value) => ({ content: [{ type: 'text', text: String(value) }] });
+const tool = (name) => ({ name, inputSchema: { type: 'object' } });
 const hanging = new Map();
 const asked = new Map();
 let greeted = false;
@@ -33,9 +34,9 @@ const methods = {
     return { protocolVersion: '2025-06-18', capabilities: { tools: {} }, serverInfo };
   },
   'server/discover': () => ({ _meta: { 'io.modelcontextprotocol/serverInfo': serverInfo } }),
-  'tools/list': (params) => (params.cursor ? { tools: [{ name: params.cursor }] } : { tools: [], nextCursor: 'two' }),
+  'tools/list': (params) => (params?.cursor ? { tools: [tool(params.cursor)] } : { tools: [tool('count')], nextCursor: 'two' }),
   'tools/call'(params, id) {
-    if (stateless !== Boolean(params._meta)) throw new Error('wrong revision');
+    if (stateless !== Boolean(params._meta?.['io.modelcontextprotocol/protocolVersion'])) throw new Error('wrong revision');
     if (!tools[params.name]) throw new Error('no such tool');
     return tools[params.name](params.arguments, id);
   },

@@ -21,5 +21,6 @@ mod signals;
 mod standalone;
 mod steps;
 mod support;
+mod tap;
 mod turns;
 mod workflows;

@@ -3,6 +3,7 @@
 use std::fs;
 use std::path::Path;
 use std::process::ExitCode;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use chat_rooms::{DiskMemory, Facts, Memory};
 use serde::Deserialize;
@@ -16,11 +17,14 @@ pub(crate) enum Flaw {
     ForgetsOnRestart,
     /// Says that it has stored a fact, and has not.
     StoresNothing,
+    /// Finds nothing after its first look, which is the barrier's.
+    RecallsOnlyOnce,
 }
 
 struct Faulty {
     flaw: Flaw,
     memory: DiskMemory,
+    has_recalled: AtomicBool,
 }
 
 pub(crate) fn run(flaw: &str) -> ExitCode {
@@ -29,7 +33,7 @@ pub(crate) fn run(flaw: &str) -> ExitCode {
         if flaw == Flaw::ForgetsOnRestart {
             drop(fs::remove_file(folder.join("memory.json")));
         }
-        Ok(Faulty { flaw, memory: DiskMemory::open(folder)? })
+        Ok(Faulty { flaw, memory: DiskMemory::open(folder)?, has_recalled: false.into() })
     })
 }
 
@@ -48,6 +52,9 @@ impl Memory for Faulty {
     }
 
     fn facts(&self, room: &str) -> Facts {
+        if self.flaw == Flaw::RecallsOnlyOnce && self.has_recalled.swap(true, Ordering::Relaxed) {
+            return Facts::new();
+        }
         self.memory.facts(self.shelf(room))
     }
 }

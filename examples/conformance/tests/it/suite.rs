@@ -18,12 +18,16 @@ const RESTART: &str = "Recall and function after a restart";
 const BARRIER: &str = "Store: the fact is in the memory";
 
 /// Each flaw, with the cells that fail and the step at which each does.
-const CATCHES: [(Flaw, &[(&str, &str)]); 3] = [
+const CATCHES: [(Flaw, &[(&str, &str)]); 4] = [
     (Flaw::LeaksBetweenRooms, &[(NO_LEAK, "No message has the other room's fact")]),
     (Flaw::ForgetsOnRestart, &[(RESTART, "The fact has survived the restart")]),
     (
         Flaw::StoresNothing,
         &[(NO_LEAK, "The agent is asked"), (RECALL, BARRIER), (RESTART, BARRIER)],
+    ),
+    (
+        Flaw::RecallsOnlyOnce,
+        &[(NO_LEAK, "The other room"), (RECALL, "Retrieval"), (RESTART, "Retrieval")],
     ),
 ];
 
