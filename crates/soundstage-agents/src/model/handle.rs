@@ -158,7 +158,7 @@ impl Model {
         let mut letters = self.0.server.open_desk();
         let (tell, mut news) = mpsc::unbounded_channel();
         let mind = match &self.0.mode {
-            Mode::Script => Mind::Script(Conversation::new(play.number.to_string())),
+            Mode::Script => Mind::Script(Box::new(Conversation::new(play.number.to_string()))),
             Mode::Live(provider, _) => {
                 Mind::Live(Listener::new(provider.origin(), play.number, tell))
             }

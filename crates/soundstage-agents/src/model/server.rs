@@ -159,7 +159,7 @@ impl Front {
         let desk = self.desk.lock().clone();
         // Without a desk the letter is dropped, and `back` with it.
         let letter = Letter { request: request.clone(), back };
-        drop(desk.map(move |desk| desk.send(letter)));
+        desk.and_then(move |desk| desk.send(letter).ok());
         match decision.await {
             Ok(decision) => decision,
             Err(_) if request.tools.is_empty() => Ok(Decision::Answer(Answer::aside(request))),

@@ -14,7 +14,7 @@ use crate::recording::{Replay, Replayer};
 
 /// What the answers come from.
 pub(super) enum Mind<'r> {
-    Script(Conversation),
+    Script(Box<Conversation>),
     Live(Listener),
     Replay(Box<Replayer<'r>>),
 }
