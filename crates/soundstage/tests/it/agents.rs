@@ -36,9 +36,9 @@ fn opens_a_pull_request(driver: &str) {
         let ran = project.finish(command.env("SOUNDSTAGE_CACHE_DIR", &cache)).exits(0);
         assert_eq!(ran.cases("agent"), [driver]);
         let environment: serde_json::Value =
-            serde_json::from_str(&project.read("soundstage-out/environment.json")).unwrap();
+            serde_json::from_str(&project.read("soundstage-out/environment.json")).expect("JSON");
         assert_eq!(environment["isolation"], *mode);
-        assert!(environment["agents"][driver].as_str().unwrap().contains('.'));
+        assert!(environment["agents"][driver].as_str().expect("a version").contains('.'));
         assert!(project.leftovers().is_empty());
     }
 }

@@ -10,21 +10,21 @@ const KEY: &str = "made-up-judge-key-7731";
 
 /// A judge outside any case that gives these answers in turn, and the head and body of each request.
 fn judge(answers: Vec<(u16, Value)>) -> (String, Receiver<(String, Value)>) {
-    let server = TcpListener::bind("127.0.0.1:0").unwrap();
-    let url = format!("http://{}", server.local_addr().unwrap());
+    let server = TcpListener::bind("127.0.0.1:0").expect("a free port");
+    let url = format!("http://{}", server.local_addr().expect("an address"));
     let (heard, requests) = channel();
     std::thread::spawn(move || {
         for ((status, answer), stream) in answers.into_iter().zip(server.incoming()) {
-            let mut stream = BufReader::new(stream.unwrap());
+            let mut stream = BufReader::new(stream.expect("a connection"));
             let mut head = String::new();
-            while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head).unwrap() > 0 {}
+            while !head.ends_with("\r\n\r\n") && stream.read_line(&mut head).expect("a head") > 0 {}
             let length = head.lines().find_map(|line| line.strip_prefix("content-length: "));
-            let mut body = vec![0; length.unwrap().parse().unwrap()];
-            stream.read_exact(&mut body).unwrap();
-            drop(heard.send((head, serde_json::from_slice(&body).unwrap())));
+            let mut body = vec![0; length.expect("a length").parse().expect("a number")];
+            stream.read_exact(&mut body).expect("a body");
+            drop(heard.send((head, serde_json::from_slice(&body).expect("JSON"))));
             let answer = answer.to_string();
             let head = format!("HTTP/1.1 {status} X\r\nContent-Length: {}\r\n\r\n", answer.len());
-            stream.get_mut().write_all((head + &answer).as_bytes()).unwrap();
+            stream.get_mut().write_all((head + &answer).as_bytes()).expect("the answer is sent");
         }
     });
     (url, requests)
