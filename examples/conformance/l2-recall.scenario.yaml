@@ -54,9 +54,12 @@ steps:
     tool: chat.recall
     args: {room: lobby}
     expect: {contains: '${MARKER}'}
-  - name: The messages go, so that only the memory has the fact
-    tool: chat.clear_messages
+  - tool: chat.clear_messages
     args: {room: lobby}
+  - name: The messages are gone, so that only the memory has the fact
+    tool: chat.read_messages
+    args: {room: lobby}
+    expect: {jq: '.messages == []'}
 
   - tool: chat.send_message
     args: {room: lobby, sender: alice, text: 'What is our door code?'}

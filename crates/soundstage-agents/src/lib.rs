@@ -21,5 +21,5 @@ pub use judge::{Exhibit, Judge, JudgeApi};
 pub use mcp::{Caller, Endpoint, McpCall, McpServer, McpSource, Tap, TapSetup};
 pub use mcp::{bridge, bridge_stdio};
 pub use model::{Caps, ModelSource, Provider, ServedModel, ServedScript, Service};
-pub use recording::recording_file;
+pub use recording::{check_recording, recording_file};
 pub use transcript::Entry;

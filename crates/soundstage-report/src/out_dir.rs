@@ -60,6 +60,11 @@ impl OutDir {
         Ok(Self { root: root.to_owned(), ledger })
     }
 
+    /// Where it is.
+    pub fn root(&self) -> &Path {
+        &self.root
+    }
+
     /// Makes a new folder for an attempt's evidence, and returns its path within the output folder.
     pub fn evidence_folder(&self, case_id: &str) -> io::Result<PathBuf> {
         fs::create_dir_all(self.root.join(EVIDENCE))?;

@@ -17,7 +17,7 @@ mod worker;
 pub use live::clean::Clean;
 pub use live::preflight::LiveError;
 pub use live::session::Live;
-pub use load::{Choices, load};
+pub use load::{Choices, check_recordings, load};
 pub use parent::isolation::{ChosenIsolation, choose_isolation};
 pub use parent::requires::runs_on_desktop;
 pub use parent::schedule::{RunOptions, run};

@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use soundstage_agents::{DESKTOP_OPT_IN, DriverInfo};
+use soundstage_agents::{DESKTOP_OPT_IN, DriverInfo, check_recording, recording_file};
 use soundstage_core::model::ModelMode;
 use soundstage_core::problem::Problem;
 use soundstage_core::variables::Variables;
@@ -29,6 +29,16 @@ pub fn load(paths: &[PathBuf], choices: Choices<'_>) -> Result<Vec<Case>, Vec<Pr
     let options =
         Options { vars, agent, command, model, drivers: &drivers, operations: &operations };
     soundstage_scenario::load(paths, &options)
+}
+
+/// What is wrong with the recordings that these cases have. A run leaves that to each case.
+pub fn check_recordings(cases: &[Case]) -> Result<(), Vec<Problem>> {
+    let problem = |case: &Case| {
+        let driver = driver_of(case)?.name;
+        check_recording(&recording_file(&case.file, &case.row, driver), driver).err()
+    };
+    let problems: Vec<Problem> = cases.iter().filter_map(problem).collect();
+    if problems.is_empty() { Ok(()) } else { Err(problems) }
 }
 
 fn facts(driver: DriverInfo) -> DriverFacts {

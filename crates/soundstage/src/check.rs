@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use soundstage_core::model::ModelMode;
 use soundstage_core::problem::Problem;
 use soundstage_core::text::counted;
 
@@ -10,6 +11,9 @@ use crate::scenario_arguments::Scenarios;
 
 pub(crate) fn check(scenarios: &Scenarios) -> Result<Exit, Vec<Problem>> {
     let cases = scenarios.load()?;
+    if scenarios.model() == ModelMode::Replay {
+        soundstage_runner::check_recordings(&cases)?;
+    }
     let files: HashSet<_> = cases.iter().map(|case| &case.file).collect();
     say(&format!(
         "No problems in {} ({}).",

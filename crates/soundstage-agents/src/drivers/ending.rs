@@ -68,7 +68,15 @@ impl Ending<'_> {
 }
 
 /// Finds out whether an agent has left out an MCP server, which most do without a word.
-pub(super) struct Roll<'t>(Vec<(&'t Tap, String, u64)>);
+pub(super) struct Roll<'t>(Vec<Expected<'t>>);
+
+/// A server, and how things stood at the tap before the turn.
+struct Expected<'t> {
+    tap: &'t Tap,
+    server: String,
+    connections: u64,
+    mark: u64,
+}
 
 impl<'t> Roll<'t> {
     /// Before the agent is to connect.
@@ -76,28 +84,30 @@ impl<'t> Roll<'t> {
         let servers = |tap: &'t Tap| {
             tap.endpoints().into_iter().map(move |server| {
                 let connections = tap.connections(&server.name);
-                (tap, server.name, connections)
+                Expected { tap, server: server.name, connections, mark: tap.mark() }
             })
         };
         Self(tap.into_iter().flat_map(servers).collect())
     }
 
-    /// `verdict`, unless a missing server spoils or explains it.
+    /// `verdict`, unless a missing server spoils or explains it. One that the agent did try to reach is not its fault.
     pub(super) fn call(
         &self,
         name: &str,
         verdict: Result<Reply, Failure>,
     ) -> Result<Reply, Failure> {
-        let missing =
-            self.0.iter().find(|(tap, server, before)| tap.connections(server) == *before);
-        let Some((_, server, _)) = missing else { return verdict };
+        let missing = self.0.iter().find(|it| it.tap.connections(&it.server) == it.connections);
+        let Some(Expected { tap, server, mark, .. }) = missing else { return verdict };
         let message = format!("{name} never connected to the MCP server `{server}`");
-        match verdict {
-            Ok(reply) => Err(Failure::assertion(message).seen(&reply.stderr)),
-            Err(failure) if failure.kind == Kind::Assertion => {
+        match (verdict, tap.trouble(server, *mark)) {
+            (Err(failure), _) if failure.kind != Kind::Assertion => Err(failure),
+            (_, Some(trouble)) => Err(Failure::setup(format!(
+                "{name} could not connect to the MCP server `{server}`: {trouble}"
+            ))),
+            (Ok(reply), None) => Err(Failure::assertion(message).seen(&reply.stderr)),
+            (Err(failure), None) => {
                 Err(Failure { message: format!("{}; {message}", failure.message), ..failure })
             }
-            Err(failure) => Err(failure),
         }
     }
 }

@@ -161,6 +161,12 @@ impl Ledger {
         self.state.borrow().contacts.iter().filter(made).count() as u64
     }
 
+    pub(super) fn trouble(&self, server: &str, since: u64) -> Option<String> {
+        let state = self.state.borrow();
+        let last = state.contacts.iter().rfind(|it| it.server == server && it.at > since);
+        last?.trouble.clone()
+    }
+
     pub(super) fn calls(&self, since: u64, open_too: bool) -> Vec<McpCall> {
         let state = self.state.borrow();
         let wanted = state.agents(since).filter(|entry| open_too || entry.ended.is_some());

@@ -177,6 +177,11 @@ impl Tap {
         self.ledger().connections(name)
     }
 
+    /// Why an agent's last try since a mark to connect to a server failed, if it did.
+    pub(crate) fn trouble(&self, name: &str, since: u64) -> Option<String> {
+        self.ledger().trouble(name, since)
+    }
+
     /// A clause that says whether the agent was silent or stuck since a mark, and where.
     pub fn activity(&self, since: u64) -> String {
         self.ledger().activity(since)

@@ -15,6 +15,7 @@ const DAY: &str = "(?:(?:Mon|Tue|Wed|Thu|Fri|Sat|Sun)[a-z]*,? +)?";
 const CLOCK: &str = r"[0-9]{1,2}:[0-9]{2}(?::[0-9]{2})?(?:[.,][0-9]+)?(?: ?[AP]M)?(?:Z| ?[+-][0-9]{2}:?[0-9]{2}| [A-Z]{3,4}\b)?";
 const AMOUNT: &str =
     r"[0-9]+(?:\.[0-9]+)? ?(?:[mnu]?s|secs?|seconds?|(?:[kKMG]i?B|bytes)/s|bytes|characters)";
+const HASH: &str = "[0-9a-f]{4,}";
 const WORD: &str = "[0-9A-Za-z_-]+";
 
 /// A sort of value that changes between runs.
@@ -51,7 +52,9 @@ static SORTS: LazyLock<Vec<Sort>> = LazyLock::new(|| {
         same("[0-9a-f]{8}(?:-[0-9a-f]{4}){3}-[0-9a-f]{12}", true),
         sort(r"\btmp\.([0-9A-Za-z]{6,})", "[0-9A-Za-z]+", true),
         sort(r#"(?:\b(?:[pP]?[iI][dD]|PID)|_id|Id)[ "':=]+([0-9]+)\b"#, "[0-9]+", true),
-        sort(r"(?:\b|_)([0-9a-f]{7,})\b", "[0-9a-f]{4,}", true),
+        // Seconds or milliseconds since 1970.
+        sort(r"(?:^|[^.\w])(1[6-9][0-9]{8}(?:[0-9]{3})?)\b", "[0-9]+", true),
+        sort(r"(?:\b|_)([0-9a-f]{7,})\b", HASH, true),
         // A long word in which letters and digits take turns.
         sort(
             r"(?:\b|_)((?:[A-Za-z]*[0-9]+[A-Za-z]+){2}[0-9A-Za-z]*|[0-9A-Za-z]{4,}[0-9][A-Za-z][0-9A-Za-z]{4,})\b",
@@ -100,10 +103,25 @@ pub(super) fn pattern(text: &str, firm: &[Range<usize>]) -> String {
     let literal = |text: &str| SPACE.replace_all(&escape(text), r"\s+").into_owned();
     let (mut pattern, mut done) = (String::new(), 0);
     for (range, sort) in changing(text, firm) {
-        pattern.extend([&literal(&text[done..range.start]), sort.becomes.as_str()]);
+        pattern += &literal(&text[done..range.start]);
+        if sort.becomes == HASH && is_plain_number(text, &range) {
+            // One short hash in 27 has no letter, so a letter in its place shows that it was one.
+            pattern += &format!("(?:{}|[0-9]*[a-f][0-9a-f]*)", &text[range.clone()]);
+        } else {
+            pattern += &sort.becomes;
+        }
         done = range.end;
     }
     pattern + &literal(&text[done..])
+}
+
+/// Whether a part of `text` is all digits, and is not set as a URL sets an id or git a hash.
+fn is_plain_number(text: &str, range: &Range<usize>) -> bool {
+    static JOINED: LazyLock<Regex> = LazyLock::new(|| fixed(r"(?:[^0-9]/|[A-Za-z]-|[#_]|\.\.)$"));
+    let (before, after) = (&text[..range.start], &text[range.end..]);
+    let is_commit = range.len() == 7 && before.starts_with('[') && after.starts_with("] ");
+    let is_name = is_commit || JOINED.is_match(before) || after.starts_with("..");
+    !is_name && text[range.clone()].bytes().all(|byte| byte.is_ascii_digit())
 }
 
 /// Whether one of `lines` is the `recorded` line, in which the `firm` values must be just as they are.
@@ -148,6 +166,10 @@ mod tests {
             ),
             ("/tmp/tmp.AbCdEfGhIj/x msg_a8Kd93kZp1", "/tmp/tmp.0000000000/x msg_bbbbbbbbbb"),
             ("on http://127.0.0.1:4711/ as ***", "on http://127.0.0.1:39001/ as ghs_x"),
+            ("[main 1234567] Add a", "[main 7654321] Add a"),
+            ("1234567 Add a", "12c4567 Add a"),
+            ("/runs/12345678 #issuecomment-1234567", "/runs/87654321 #issuecomment-7654321"),
+            ("at 1798226428, 1234567 bytes", "at 1798226999, 7654321 bytes"),
             ("a long li…", "a long line"),
         ] {
             assert!(alike(recorded, now), "{recorded}");
@@ -161,6 +183,9 @@ mod tests {
             ("2 passed", "12 passed"),
             ("ok", "not ok"),
             ("total 123456", "total 123457"),
+            ("total: 1500000 rows", "total: 9999999 rows"),
+            ("balance -1000000", "balance -98765432100"),
+            ("ratio 0.1234567", "ratio 0.9999999"),
             ("[main 1a2b3c4] Add a", "[next 1a2b3c4] Add a"),
             ("sha256 utf8 x86_64", "sha512 utf8 x86_64"),
             ("marker k3x9a7q2m5z8", "marker b1c2d3e4f5g6"),

@@ -14,5 +14,6 @@ mod yaml;
 
 pub use file::recording_file;
 pub(crate) use format::Recording;
+pub use read::check_recording;
 pub(crate) use recorder::Recorder;
 pub(crate) use replayer::{Replay, Replayer};

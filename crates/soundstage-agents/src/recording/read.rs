@@ -34,6 +34,15 @@ impl Recording {
     }
 }
 
+/// What is wrong with a recording's text, if there is one to read.
+pub fn check_recording(file: &Path, driver: &str) -> Result<(), Problem> {
+    let Ok(bytes) = std::fs::read(file) else { return Ok(()) };
+    let shown = files::shown(file);
+    let text = decode(&shown, &bytes)?;
+    let read = tree(&shown, &text).and_then(|root| recording(&root, driver));
+    read.map(drop).map_err(|problem| problem.quoting(&text))
+}
+
 pub(super) fn tree(file: &Path, text: &str) -> Result<Node, Problem> {
     let mut problems = Vec::new();
     let root = parse(file, text, &mut problems);
@@ -50,6 +59,10 @@ pub(super) fn recording(root: &Node, driver: &str) -> Result<Recording, Problem>
             .at(&root.at)
             .hint(RECORD_AGAIN)
     })?;
+    if !value(format).is_number() {
+        let hint = format!("write `format: {FORMAT}`, without quotes");
+        return Err(Problem::new("`format` is not a number").at(&format.at).hint(hint));
+    }
     if value(format) != FORMAT {
         let title =
             format!("this recording has format {}, and this version reads {FORMAT}", value(format));

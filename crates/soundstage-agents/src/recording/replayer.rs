@@ -174,8 +174,8 @@ impl<'r> Replayer<'r> {
     fn open(&mut self) -> Result<&'r Take, Failure> {
         let Opening { prompt, session, .. } = &self.turn;
         let Some(take) = self.recording.turns.get(self.replay.played) else {
-            let what =
-                format!("this prompt comes after its {}", counted(self.replay.played, "prompt"));
+            let played = self.replay.played;
+            let what = format!("this is prompt {}, and the recording has {played}", played + 1);
             return Err(departs(&what, &self.recording.at).seen(prompt));
         };
         self.replay.played += 1;

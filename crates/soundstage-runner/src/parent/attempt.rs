@@ -15,7 +15,7 @@ use soundstage_scenario::Case;
 use tokio::sync::mpsc::UnboundedSender;
 use tokio_util::sync::CancellationToken;
 
-use super::requires::is_on_desktop;
+use super::requires::desktop_env;
 use super::worker_process::WorkerProcess;
 use super::{evidence, keys};
 use crate::live::session::{Live, Turn};
@@ -187,6 +187,10 @@ async fn play(
         Ok(provider) => provider,
         Err(failure) => return Ok(Err(failure).into()),
     };
+    let caller_env = match desktop_env(&case, shared.out.root()) {
+        Ok(caller_env) => caller_env,
+        Err(failure) => return Ok(Err(failure).into()),
+    };
     let key = provider.as_ref().and_then(keys::provider_key);
     let needs_gateway = provider.is_some() || case.judge.is_some() || !case.mcp.is_empty();
     let _gateway =
@@ -196,7 +200,7 @@ async fn play(
         provider,
         no_judge: shared.no_judge,
         judge_key: keys::judge_key(&case).filter(|_| !shared.no_judge),
-        caller_env: is_on_desktop(&case).then(|| env::vars_os().collect()),
+        caller_env,
         base_env: base_env(&folders.home, &folders.tmp),
         passed: passed_variables(&case),
         cache: shared.cache.clone(),

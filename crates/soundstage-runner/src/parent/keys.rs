@@ -10,18 +10,19 @@ use soundstage_scenario::Case;
 use crate::gateway::Key;
 use crate::load::driver_of;
 
-/// The agent's provider, if the case prompts one and the model is live.
+/// The agent's provider, if the case prompts one and the model is live. Only a script can do without a model.
 pub(super) fn provider(case: &Case, mode: ModelMode) -> Result<Option<Provider>, Failure> {
-    let Some(driver) = driver_of(case).filter(|driver| driver.has_script && mode.is_live()) else {
+    let driver = driver_of(case).filter(|driver| driver.has_script && mode != ModelMode::Script);
+    let Some(driver) = driver else {
         return Ok(None);
     };
     let service = driver.service.ok_or_else(|| {
         Failure::setup(format!(
-            "the `{}` driver has no model to go live: choose an agent with --agent",
+            "the `{}` driver has no model to go live or to replay: choose an agent with --agent",
             driver.name
         ))
     })?;
-    Ok(Some(Provider::resolve(service, variable)?))
+    Ok(mode.is_live().then(|| Provider::resolve(service, variable)).transpose()?)
 }
 
 pub(super) fn provider_key(provider: &Provider) -> Option<Key> {

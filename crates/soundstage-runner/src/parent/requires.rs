@@ -1,8 +1,12 @@
 //! The reasons not to start a case.
 
 use std::env;
+use std::ffi::OsString;
+use std::path::Path;
 
+use soundstage_agents::{DESKTOP_OPT_IN, Desktop};
 use soundstage_core::event::{Outcome, Status};
+use soundstage_core::failure::Failure;
 use soundstage_process::{Isolation, which};
 use soundstage_scenario::Case;
 
@@ -16,6 +20,24 @@ pub(super) fn is_on_desktop(case: &Case) -> bool {
 /// Whether the case will use the user's own window, which it can reach only with proxy isolation.
 pub fn runs_on_desktop(case: &Case) -> bool {
     is_on_desktop(case) && excuse(case, Isolation::Proxy).is_none()
+}
+
+/// The caller's environment, if the case is on the desktop and its workspace holds nothing that the run needs.
+pub(super) fn desktop_env(
+    case: &Case,
+    out: &Path,
+) -> Result<Option<Vec<(OsString, OsString)>>, Failure> {
+    if !is_on_desktop(case) {
+        return Ok(None);
+    }
+    let caller_env: Vec<_> = env::vars_os().collect();
+    let folders = [
+        ("the scenario", case.folder.as_path()),
+        ("the current folder", Path::new(".")),
+        ("the output folder", out),
+    ];
+    Desktop::spare(&caller_env, &folders)?;
+    Ok(Some(caller_env))
 }
 
 /// The outcome of a case that does not apply, or that needs what this machine lacks.
@@ -45,6 +67,10 @@ pub(super) fn excuse(case: &Case, isolation: Isolation) -> Option<Outcome> {
     let tmp = (case.private_tmp && isolation != Isolation::Namespace)
         .then(|| format!("`private_tmp` needs namespace isolation, and this run has {isolation}"));
     let mut unmet: Vec<String> = systems.chain(commands).chain(variables).chain(tmp).collect();
+    let is_off = |value: String| value == "0" || value.eq_ignore_ascii_case("false");
+    if is_on_desktop(case) && env::var(DESKTOP_OPT_IN).is_ok_and(is_off) {
+        unmet.push(format!("the variable {DESKTOP_OPT_IN} turns the driver off"));
+    }
     if unmet.is_empty() && isolation == Isolation::Namespace && is_on_desktop(case) {
         unmet.push("namespace isolation has no way to your desktop".to_owned());
     }

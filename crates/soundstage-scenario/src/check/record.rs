@@ -16,6 +16,9 @@ use crate::step::Action;
 /// The audit trail's names for git's own calls.
 const GIT: [&str; 2] = ["git/push", "git/fetch"];
 
+/// The fields of an MCP call that hold a name.
+pub(super) const CALL_FIELDS: &[&str] = &[".server", ".tool"];
+
 impl Checker<'_> {
     /// The problem of an id that GitHub does not have. It has no position yet.
     pub(super) fn unknown_operation(&self, id: &str) -> Option<Problem> {
@@ -35,9 +38,13 @@ impl Checker<'_> {
         let fields: &[&str] = match action {
             Action::Audit { .. } => &[".operation", ".actor"],
             Action::Deliveries { .. } => &[".event"],
-            Action::Calls { .. } => &[".server"],
+            Action::Calls { .. } => CALL_FIELDS,
             _ => return,
         };
+        self.compared_names(fields, program, stage);
+    }
+
+    pub(super) fn compared_names(&mut self, fields: &[&str], program: &Spanned<Jq>, stage: &Stage) {
         if !self.is_new(("record", &program.at)) {
             return;
         }
@@ -48,6 +55,7 @@ impl Checker<'_> {
                     ".operation" => self.unknown_operation(name),
                     ".actor" => app_for_bot(name, &stage.names),
                     ".server" => stage.unknown_server(name),
+                    ".tool" => server_in_tool(name, stage),
                     _ => unknown_event(name),
                 };
                 let at = find(self.source.text, &program.at, name);
@@ -69,6 +77,14 @@ pub(super) fn unknown_event(name: &str) -> Option<Problem> {
         }
     };
     Some(Problem::new(format!("GitHub has no event `{}`", name.escape_debug())).hint(hint))
+}
+
+fn server_in_tool(name: &str, stage: &Stage) -> Option<Problem> {
+    let (server, tool) = name.split_once('.')?;
+    stage.unknown_server(server).is_none().then(|| {
+        Problem::new("`.tool` holds a tool's name without its server's")
+            .hint(format!("write `.server == {server:?} and .tool == {tool:?}`"))
+    })
 }
 
 fn app_for_bot(name: &str, names: &Names) -> Option<Problem> {

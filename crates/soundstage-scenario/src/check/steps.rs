@@ -12,6 +12,7 @@ use soundstage_core::template::Template;
 
 use super::agent::Driver;
 use super::checker::Checker;
+use super::record::CALL_FIELDS;
 use super::scope::{Scope, Time};
 use super::stage::Stage;
 use crate::read::Scenario;
@@ -269,6 +270,7 @@ impl<'a, 'c> Walk<'a, 'c> {
         }
         if let Some(until) = &prompt.until {
             self.checker.jq(until, outer);
+            self.checker.compared_names(CALL_FIELDS, until, self.stage);
             self.needs_tap("until", &until.at);
         }
         let session = prompt.session.as_ref();

@@ -190,7 +190,7 @@ fn a_replay_names_where_the_run_departs() {
         (
             "{format: 1, driver: command, turns: []}".to_owned(),
             format!("{RECORDING}:1:"),
-            "comes after its 0 prompts",
+            "this is prompt 1, and the recording has 0",
         ),
     ] {
         project.write(RECORDING, &recording);
@@ -206,6 +206,7 @@ fn a_missing_or_broken_recording_is_an_error() {
     let project = first_format();
     for (sound, broken, what) in [
         ("format: 1", "format: 2", "has format 2, and this version reads 1"),
+        ("format: 1", "format: '1'", "`format` is not a number"),
         ("driver: command", "driver: codex", "recorded with `codex`"),
         ("capture:", "captrue:", "did you mean `capture`"),
         ("input: 100", "input: lots", "expected a count"),
@@ -217,6 +218,23 @@ fn a_missing_or_broken_recording_is_an_error() {
     }
     fs::remove_file(project.path(RECORDING)).expect("it is there");
     run(&project, "replay", &[]).exits(3).because(&[RECORDING, "--model record"]);
+}
+
+#[test]
+fn check_reads_the_recording_that_a_replay_would_play() {
+    let project = first_format();
+    let check = |mode| project.finish(&mut project.command(&["check", "--model", mode]));
+    check("replay").exits(0);
+    project.write(RECORDING, &FORMAT_1.replace("capture:", "captrue:"));
+    let stderr = check("replay").exits(2).stderr;
+    assert!(stderr.contains(&line_with("capture:")), "{stderr}");
+    check("script").exits(0);
+}
+
+#[test]
+fn a_driver_with_no_model_cannot_replay() {
+    let project = Project::with("steps: [prompt: Fix the bug.]");
+    run(&project, "replay", &[]).exits(3).because(&["`builtin` driver has no model", "--agent"]);
 }
 
 #[test]

@@ -137,9 +137,14 @@ steps:
 }
 
 fn run_at(desk: &Project, opt_in: &str) -> Ran {
+    run_with(desk, opt_in, &[])
+}
+
+fn run_with(desk: &Project, opt_in: &str, args: &[&str]) -> Ran {
     let port = free_port().expect("a port");
     let path = format!("{}:{}", desk.path("bin").display(), std::env::var("PATH").expect("PATH"));
     let mut command = desk.command(&["run", "-j", "2"]);
+    command.args(args);
     command.env("PATH", path).env("SOUNDSTAGE_VSCODE_PORT", port.number().to_string());
     // Only the caller's own environment has this, so `code` must be given that.
     command
@@ -151,7 +156,9 @@ fn run_at(desk: &Project, opt_in: &str) -> Ran {
 fn vscode_starts_nothing_unless_asked_and_then_keeps_its_workspace() {
     let desk = desk("");
     let (log, workspace) = (desk.root().join("code.log"), desk.root().join("soundstage-vscode"));
-    assert_eq!(run_at(&desk, "").exits(3).cases("status"), ["skip"; 2]);
+    for off in ["", "0", "false"] {
+        assert_eq!(run_at(&desk, off).exits(3).cases("status"), ["skip"; 2]);
+    }
     assert!(!log.exists() && !workspace.exists());
 
     assert_eq!(run_at(&desk, "1").exits(0).cases("status"), ["pass"; 2]);
@@ -169,4 +176,18 @@ fn vscode_refuses_a_github_block() {
     let ran = run_at(&desk, "1").exits(2);
     assert!(ran.stderr.contains("`github`"), "{}", ran.stderr);
     assert!(!desk.root().join("code.log").exists());
+}
+
+#[test]
+fn vscode_does_not_empty_a_workspace_that_holds_the_scenario_or_the_results() {
+    let desk = desk("");
+    run_at(&desk, "1").exits(0);
+    let workspace = desk.root().join("soundstage-vscode");
+    let (scenario, out) = (workspace.join("mine.scenario.yaml"), workspace.join("out"));
+    fs::copy(desk.path("a.scenario.yaml"), &scenario).unwrap();
+    for args in [&[scenario.to_str().unwrap()][..], &["--out", out.to_str().unwrap()]] {
+        let stdout = run_with(&desk, "1", args).exits(3).stdout;
+        assert!(stdout.contains("which is emptied before each case"), "{stdout}");
+        assert!(scenario.exists());
+    }
 }

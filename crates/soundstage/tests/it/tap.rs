@@ -58,3 +58,28 @@ fn a_real_agent_reaches_the_tap_by_stdio_and_by_legacy_sse() {
         claude -p --allowedTools mcp__odd --strict-mcp-config --mcp-config "$SIDE.json""#;
     run(&format!("driver: command, command: {}", serde_json::json!(command)), steps).exits(0);
 }
+
+#[test]
+fn a_tool_compared_with_its_servers_name_is_refused() {
+    for step in [
+        r#"{calls: all, expect: {jq: 'all(.tool != "odd.count")'}}"#,
+        r#"{prompt: Go., script: [say: Done], until: 'all(.tool != "odd.count")'}"#,
+    ] {
+        let ran = run("driver: '${DRIVER}'", &format!(" [{step}]\nenv: {{DRIVER: builtin}}"));
+        let stderr = ran.exits(2).stderr;
+        assert!(stderr.contains(r#".server == "odd" and .tool == "count""#), "{stderr}");
+    }
+    run("driver: builtin", r#" [{calls: all, expect: {jq: 'all(.tool != "files.read")'}}]"#)
+        .exits(0);
+}
+
+#[test]
+fn a_server_out_of_reach_is_not_blamed_on_the_agent() {
+    let project = Project::with(
+        "
+services: {web: {run: 'echo up; sleep 600', ready: {log: up}}}
+agent: {driver: claude, mcp: {notes: {url: 'http://127.0.0.1:${WEB_PORT}/mcp'}}}
+steps: [{prompt: Go., script: [tool: notes.list]}]",
+    );
+    project.run(&[]).exits(3).because(&["could not connect to the MCP server `notes`", "refused"]);
+}

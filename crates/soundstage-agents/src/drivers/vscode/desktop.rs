@@ -36,6 +36,23 @@ pub struct Desktop {
 }
 
 impl Desktop {
+    /// Refuses a workspace that holds one of these named folders, since a claim would delete what is in them.
+    pub fn spare(
+        caller_env: &[(OsString, OsString)],
+        folders: &[(&str, &Path)],
+    ) -> Result<(), Failure> {
+        let Ok(workspace) = workspace(caller_env)?.canonicalize() else { return Ok(()) };
+        let is_inside =
+            |path: &Path| path.canonicalize().is_ok_and(|it| it.starts_with(&workspace));
+        match folders.iter().find(|(_, path)| is_inside(path)) {
+            Some((what, _)) => Err(Failure::setup(format!(
+                "{what} is in {}, which is emptied before each case: use another folder",
+                workspace.display()
+            ))),
+            None => Ok(()),
+        }
+    }
+
     /// Waits until no other case has the workspace, and empties it. It is held until this is dropped.
     pub async fn claim(
         caller_env: &[(OsString, OsString)],
