@@ -116,6 +116,7 @@ async fn conclude(stage: &mut Stage, deadline: &Deadline) -> Result<(), Failure>
         .bound(stage.github.deliveries_answered(), "waiting for webhooks to be answered")
         .await?;
     stage.services.last_look().await?;
-    let news = stage.review.news(&stage.github, &stage.services).or_else(|| stage.cast.news());
+    let news =
+        stage.review.news(&stage.github, &stage.services).await.or_else(|| stage.cast.news());
     news.or_else(|| stage.review.unfired_fault(&stage.github)).map_or(Ok(()), Err)
 }

@@ -126,7 +126,7 @@ impl<'a> Player<'a> {
             outcome = persist(self.stage, step, &scope, &evidence) => outcome,
         };
         // What the review finds is the likelier cause of whatever else went wrong.
-        let news = self.stage.review.news(&self.stage.github, &self.stage.services);
+        let news = self.stage.review.news(&self.stage.github, &self.stage.services).await;
         if let Some(cause) = news.or_else(|| self.stage.cast.news()) {
             outcome = Err(cause);
         }

@@ -3,6 +3,7 @@
 
 use std::collections::BTreeSet;
 use std::ops::Range;
+use std::time::Duration;
 
 use soundstage_core::audit::{AuditEntry, Source};
 use soundstage_core::delivery::Delivery;
@@ -10,11 +11,15 @@ use soundstage_core::failure::Failure;
 use soundstage_core::position::Position;
 use soundstage_core::text::counted;
 use soundstage_core::variables::{Variables, as_text, given_name};
+use soundstage_github::harness::Server;
 use soundstage_process::peers_of;
 use soundstage_scenario::Action;
 
 use super::github::GitHub;
 use super::services::Services;
+
+/// How long webhooks under way are waited for, to tell their connections from a step's.
+const PATIENCE: Duration = Duration::from_secs(10);
 
 /// How much of the record has been looked at, and what is needed to judge the rest.
 #[derive(Default)]
@@ -41,6 +46,28 @@ struct Calm {
     has_run_a_command: bool,
     /// Each service's port, and the connections to it by then.
     connections: Vec<(u16, BTreeSet<String>)>,
+}
+
+impl Calm {
+    /// Whether a service has had a connection since then that was no webhook's. One that a late call set off is no cause of it.
+    async fn was_connected_to(&self, github: &Server) -> bool {
+        let decided = async {
+            loop {
+                let ended = github.deliveries(self.delivery_seq).len() as u64;
+                let new =
+                    |(port, known): &(u16, _)| peers_of(*port).difference(known).count() as u64;
+                let new: u64 = self.connections.iter().map(new).sum();
+                let queued = github.last_delivery_seq().saturating_sub(self.delivery_seq);
+                if new <= ended || new > queued {
+                    return new > queued;
+                }
+                // A webhook under way may or may not have connected yet.
+                github.deliveries_answered().await;
+                tokio::task::yield_now().await;
+            }
+        };
+        tokio::time::timeout(PATIENCE, decided).await.unwrap_or(false)
+    }
 }
 
 impl Review {
@@ -111,9 +138,9 @@ impl Review {
     }
 
     /// The failure that what has happened since this was last asked amounts to.
-    pub(super) fn news(&mut self, github: &GitHub, services: &Services) -> Option<Failure> {
-        let (gap, refused, late) =
-            (self.new_gap(github), self.refused_webhook(github, services), self.late_call(github));
+    pub(super) async fn news(&mut self, github: &GitHub, services: &Services) -> Option<Failure> {
+        let late = self.late_call(github).await;
+        let (gap, refused) = (self.new_gap(github), self.refused_webhook(github, services));
         services.new_death().or(gap).or(refused).or(late)
     }
 
@@ -174,23 +201,15 @@ impl Review {
         )
     }
 
-    fn late_call(&mut self, github: &GitHub) -> Option<Failure> {
+    async fn late_call(&mut self, github: &GitHub) -> Option<Failure> {
         let github = github.local()?;
         let calm = self.calm.as_ref()?;
         let calls = github.audit(calm.seq);
         let is_services = |call: &&AuditEntry| call.source == Source::Service;
         let late = calls.iter().find(is_services);
-        // A webhook takes a connection too, and one that the late call itself set off is no cause of it.
-        let was_connected_to = || {
-            let new = calm
-                .connections
-                .iter()
-                .map(|(port, known)| peers_of(*port).difference(known).count());
-            new.sum::<usize>() as u64 > github.last_delivery_seq().saturating_sub(calm.delivery_seq)
-        };
         // Listing connections is slow, so it is left out when it can change nothing.
         let has_cause = calls.iter().any(|call| call.write && !is_services(&call))
-            || ((calm.has_run_a_command || late.is_some()) && was_connected_to());
+            || ((calm.has_run_a_command || late.is_some()) && calm.was_connected_to(github).await);
         if has_cause || late.is_some() {
             self.disturb();
         }
