@@ -53,7 +53,7 @@ static SORTS: LazyLock<Vec<Sort>> = LazyLock::new(|| {
         sort(r"\btmp\.([0-9A-Za-z]{6,})", "[0-9A-Za-z]+", true),
         sort(r#"(?:\b(?:[pP]?[iI][dD]|PID)|_id|Id)[ "':=]+([0-9]+)\b"#, "[0-9]+", true),
         // Seconds or milliseconds since 1970.
-        sort(r"(?:^|[^.\w])(1[6-9][0-9]{8}(?:[0-9]{3})?)\b", "[0-9]+", true),
+        sort(r"(?:^|[^.\w])(1[6-9][0-9]{8}(?:[0-9]{3})?)\b", "[0-9]{10,13}", true),
         sort(r"(?:\b|_)([0-9a-f]{7,})\b", HASH, true),
         // A long word in which letters and digits take turns.
         sort(
@@ -185,6 +185,7 @@ mod tests {
             ("total 123456", "total 123457"),
             ("total: 1500000 rows", "total: 9999999 rows"),
             ("balance -1000000", "balance -98765432100"),
+            ("at 1798226428", "at 0"),
             ("ratio 0.1234567", "ratio 0.9999999"),
             ("[main 1a2b3c4] Add a", "[next 1a2b3c4] Add a"),
             ("sha256 utf8 x86_64", "sha512 utf8 x86_64"),
