@@ -68,26 +68,12 @@ impl Ending<'_> {
 }
 
 /// Finds out whether an agent has left out an MCP server, which most do without a word.
-pub(super) struct Roll<'t>(Vec<Expected<'t>>);
-
-/// A server, and how things stood at the tap before the turn.
-struct Expected<'t> {
-    tap: &'t Tap,
-    server: String,
-    connections: u64,
-    mark: u64,
-}
+pub(super) struct Roll<'t>(Option<(&'t Tap, u64)>);
 
 impl<'t> Roll<'t> {
     /// Before the agent is to connect.
     pub(super) fn take(tap: Option<&'t Tap>) -> Self {
-        let servers = |tap: &'t Tap| {
-            tap.endpoints().into_iter().map(move |server| {
-                let connections = tap.connections(&server.name);
-                Expected { tap, server: server.name, connections, mark: tap.mark() }
-            })
-        };
-        Self(tap.into_iter().flat_map(servers).collect())
+        Self(tap.map(|tap| (tap, tap.mark())))
     }
 
     /// `verdict`, unless a missing server spoils or explains it. One that the agent did try to reach is not its fault.
@@ -96,10 +82,12 @@ impl<'t> Roll<'t> {
         name: &str,
         verdict: Result<Reply, Failure>,
     ) -> Result<Reply, Failure> {
-        let missing = self.0.iter().find(|it| it.tap.connections(&it.server) == it.connections);
-        let Some(Expected { tap, server, mark, .. }) = missing else { return verdict };
+        let Some((tap, mark)) = self.0 else { return verdict };
+        let mut servers = tap.endpoints().into_iter().map(|server| server.name);
+        let missing = servers.find(|server| tap.connections(server, mark) == 0);
+        let Some(server) = missing else { return verdict };
         let message = format!("{name} never connected to the MCP server `{server}`");
-        match (verdict, tap.trouble(server, *mark)) {
+        match (verdict, tap.trouble(&server, mark)) {
             (Err(failure), _) if failure.kind != Kind::Assertion => Err(failure),
             (_, Some(trouble)) => Err(Failure::setup(format!(
                 "{name} could not connect to the MCP server `{server}`: {trouble}"

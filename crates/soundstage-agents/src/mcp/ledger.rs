@@ -156,8 +156,8 @@ impl Ledger {
         });
     }
 
-    pub(super) fn connections(&self, server: &str) -> u64 {
-        let made = |contact: &&Contact| contact.server == server && contact.trouble.is_none();
+    pub(super) fn connections(&self, server: &str, since: u64) -> u64 {
+        let made = |it: &&Contact| it.server == server && it.at > since && it.trouble.is_none();
         self.state.borrow().contacts.iter().filter(made).count() as u64
     }
 

@@ -172,9 +172,9 @@ impl Tap {
         self.ledger().wait_for_call(after).await;
     }
 
-    /// How often an agent has connected to a server or listed its tools.
-    pub fn connections(&self, name: &str) -> u64 {
-        self.ledger().connections(name)
+    /// How often an agent has connected to a server or listed its tools since a mark.
+    pub fn connections(&self, name: &str, since: u64) -> u64 {
+        self.ledger().connections(name, since)
     }
 
     /// Why an agent's last try since a mark to connect to a server failed, if it did.

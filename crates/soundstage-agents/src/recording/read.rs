@@ -30,17 +30,20 @@ impl Recording {
             )),
             _ => files::cannot("read", &shown, &error),
         })?;
-        Ok(recording(&tree(&shown, &decode(&shown, &bytes)?)?, driver)?)
+        Ok(from_bytes(&shown, &bytes, driver)?)
     }
 }
 
 /// What is wrong with a recording's text, if there is one to read.
 pub fn check_recording(file: &Path, driver: &str) -> Result<(), Problem> {
     let Ok(bytes) = std::fs::read(file) else { return Ok(()) };
-    let shown = files::shown(file);
-    let text = decode(&shown, &bytes)?;
-    let read = tree(&shown, &text).and_then(|root| recording(&root, driver));
-    read.map(drop).map_err(|problem| problem.quoting(&text))
+    from_bytes(&files::shown(file), &bytes, driver).map(drop)
+}
+
+fn from_bytes(file: &Path, bytes: &[u8], driver: &str) -> Result<Recording, Problem> {
+    let text = decode(file, bytes)?;
+    let read = tree(file, &text).and_then(|root| recording(&root, driver));
+    read.map_err(|problem| problem.quoting(&text))
 }
 
 pub(super) fn tree(file: &Path, text: &str) -> Result<Node, Problem> {

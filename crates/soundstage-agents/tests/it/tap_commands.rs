@@ -98,7 +98,7 @@ async fn a_silent_agent_is_told_from_a_stuck_one() {
     assert_has(tap.activity(0), "silent: it never connected");
     let client = bench.client().await;
     assert_has(tap.activity(0), "silent: it connected, but called no MCP tool");
-    assert_eq!(tap.connections("it"), 1);
+    assert_eq!(tap.connections("it", 0), 1);
     client.call("count").await;
     assert_has(tap.activity(0), "stuck after 1 MCP call: the last, `it.count`, was answered");
     let mark = tap.mark();

@@ -175,7 +175,7 @@ async fn a_server_that_cannot_be_used_is_named_with_the_reason() {
         bench.tap.activity(0),
         "silent: its `initialize` failed: the MCP server `it` answered 401",
     );
-    assert_eq!(bench.tap.connections("it"), 0);
+    assert_eq!(bench.tap.connections("it", 0), 0);
     assert_has(bench.tap.stop("it").await.unwrap_err(), "has a URL");
 
     for (url, value, why) in
