@@ -10,6 +10,9 @@ use serde_json::Value;
 pub struct AuditEntry {
     /// Counts from 1, in the order in which the calls were answered.
     pub seq: u64,
+    /// When it was answered, in Unix milliseconds on the real clock.
+    #[serde(default)]
+    pub time_ms: u64,
     /// The caller's login; none without a valid token.
     pub actor: Option<String>,
     /// Which part of the case made the call.

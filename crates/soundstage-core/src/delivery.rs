@@ -28,6 +28,9 @@ pub struct Delivery {
     pub redelivery: bool,
     /// Whether a test wrote it, rather than something happening on GitHub.
     pub hand_written: bool,
+    /// When it was sent, in Unix milliseconds on the real clock.
+    #[serde(default)]
+    pub time_ms: u64,
     /// How long the answer took.
     pub duration_ms: u64,
     /// The request's headers, by lower-case name.

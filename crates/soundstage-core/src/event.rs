@@ -2,6 +2,7 @@
 
 use std::fmt;
 use std::path::PathBuf;
+use std::time::SystemTime;
 
 use serde::{Deserialize, Serialize};
 
@@ -9,6 +10,11 @@ use crate::audit::TokenUse;
 use crate::failure::{Failure, Kind};
 use crate::model::{ModelMode, TurnUsage};
 use crate::variables::Variables;
+
+/// The real time in Unix milliseconds, by which the records of a case are put in one order.
+pub fn now_ms() -> u64 {
+    SystemTime::UNIX_EPOCH.elapsed().map_or(0, |since| since.as_millis() as u64)
+}
 
 /// Something that happened in a run.
 #[derive(Debug, Clone)]

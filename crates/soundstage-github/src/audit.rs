@@ -3,6 +3,7 @@
 use parking_lot::{Mutex, RwLock, RwLockReadGuard, RwLockWriteGuard};
 use serde_json::Value;
 use soundstage_core::audit::{AuditEntry, Source};
+use soundstage_core::event::now_ms;
 
 /// GitHub's tokens are one of these and at least [`TOKEN_TAIL`] letters and digits.
 const TOKEN_PREFIXES: &[&str] = &["ghp_", "gho_", "ghu_", "ghs_", "ghr_", "github_pat_"];
@@ -59,7 +60,7 @@ impl Trail {
         }
         let mut records = self.records.lock();
         let seq = records.entries.len() as u64 + 1;
-        records.entries.push(AuditEntry { seq, ..entry });
+        records.entries.push(AuditEntry { seq, time_ms: now_ms(), ..entry });
         seq
     }
 

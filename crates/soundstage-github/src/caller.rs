@@ -125,6 +125,7 @@ impl Caller {
     pub(crate) fn entry(&self, via: Via, head: &Parts, status: StatusCode) -> AuditEntry {
         AuditEntry {
             seq: 0,
+            time_ms: 0,
             actor: self.login.clone(),
             source: self.source,
             token: self.token.clone(),

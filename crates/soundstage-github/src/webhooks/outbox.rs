@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use parking_lot::Mutex;
 use soundstage_core::delivery::Delivery;
+use soundstage_core::event::now_ms;
 use soundstage_world::HookId;
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -32,6 +33,8 @@ pub(crate) struct Attempt {
 pub(crate) struct Outcome {
     pub(crate) answer: Result<Response, Failure>,
     pub(crate) duration: Duration,
+    /// When it was sent, in Unix milliseconds.
+    time_ms: u64,
 }
 
 pub(crate) struct Outbox {
@@ -63,7 +66,8 @@ struct Waiting {
 
 impl Waiting {
     fn end(self, answer: Result<Response, Failure>, duration: Duration) {
-        let outcome = self.attempt.outcome.get_or_init(|| Outcome { answer, duration });
+        let time_ms = now_ms().saturating_sub(duration.as_millis() as u64);
+        let outcome = self.attempt.outcome.get_or_init(|| Outcome { answer, duration, time_ms });
         if !self.ended.is_closed() {
             // The waiter may still give up, which harms nobody.
             let _ = self.ended.send(self.attempt.record(outcome));
@@ -83,7 +87,7 @@ impl Attempt {
         self.outcome.get()
     }
 
-    fn record(&self, Outcome { answer, duration }: &Outcome) -> Delivery {
+    fn record(&self, Outcome { answer, duration, time_ms }: &Outcome) -> Delivery {
         let headers = self.headers.iter();
         Delivery {
             seq: self.seq,
@@ -96,6 +100,7 @@ impl Attempt {
             url: self.to.url.clone(),
             redelivery: self.redelivery,
             hand_written: matches!(self.message.origin, Origin::HandWritten { .. }),
+            time_ms: *time_ms,
             duration_ms: duration.as_millis().try_into().unwrap_or(u64::MAX),
             headers: headers.map(|(name, text)| (name.to_lowercase(), text.clone())).collect(),
             response: answer.as_ref().map(|response| response.body.clone()).unwrap_or_default(),

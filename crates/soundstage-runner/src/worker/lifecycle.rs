@@ -14,7 +14,7 @@ use super::player::{Player, graver};
 use super::scope::{Deadline, Scope};
 use super::settle::{settle, time_to_settle};
 use super::stage::Stage;
-use super::{own_tmp, services};
+use super::{evidence, own_tmp, services};
 use crate::protocol::{Folders, Job};
 
 /// How long the jobs that outlast a case get to end.
@@ -60,10 +60,8 @@ pub(super) async fn play(
     result = result.and(stage.cast.end_models().await);
     let ended = stage.cast.end(result.is_ok()).await;
     result = result.and(ended);
-    if let Some(github) = stage.github.local() {
-        let filed = stage.write_evidence(github, result.is_err());
-        result = result.and(filed);
-    }
+    let filed = evidence::write(&stage, result.is_ok());
+    result = result.and(filed);
     let Outcome { status, reason, .. } = match (result, stage.bench.skipped.take()) {
         (Ok(()), Some(why)) => Outcome::new(Status::Skip, Some(why)),
         (result, _) => result.into(),

@@ -4,6 +4,7 @@ mod cast;
 mod credentials;
 mod criteria;
 pub(crate) mod entry;
+mod evidence;
 mod github;
 mod judge;
 mod label;

@@ -3,7 +3,7 @@
 use std::collections::HashMap;
 use std::ffi::OsString;
 use std::fmt::Display;
-use std::fs::{self, File};
+use std::fs;
 use std::net::{Ipv4Addr, TcpListener};
 use std::path::Path;
 
@@ -202,31 +202,6 @@ impl Stage {
             tool: self.cast.tap.as_ref().map_or(0, |tap| tap.mark()),
         };
         self.marks.insert(id.to_owned(), mark);
-    }
-
-    /// GitHub's state is worth its size only to someone who looks for the cause of a failure.
-    pub(super) fn write_evidence(&self, github: &Server, with_state: bool) -> Result<(), Failure> {
-        File::create(self.folders.evidence.join("audit.jsonl"))
-            .and_then(|file| github.write_audit(file))
-            .map_err(cannot("write the audit trail"))?;
-        let deliveries = github.deliveries(0);
-        if !deliveries.is_empty() {
-            let lines: String = deliveries
-                .iter()
-                .map(|delivery| format!("{}\n", serde_json::json!(delivery)))
-                .collect();
-            fs::write(self.folders.evidence.join("deliveries.jsonl"), lines)
-                .map_err(cannot("write the deliveries"))?;
-        }
-        github
-            .write_run_logs(&self.folders.evidence.join("workflows"))
-            .map_err(cannot("write the workflows' logs"))?;
-        if with_state {
-            let state = github.state().map_err(cannot("read GitHub's state"))?;
-            fs::write(self.folders.evidence.join("github.json"), format!("{state:#}\n"))
-                .map_err(cannot("write GitHub's state"))?;
-        }
-        Ok(())
     }
 }
 
