@@ -28,6 +28,12 @@ pub fn shell_word(text: &str) -> String {
     format!("'{}'", text.replace('\'', r"'\''"))
 }
 
+/// The same, without the quotes where no shell needs them.
+pub fn tidy_shell_word(text: &str) -> String {
+    let is_plain = |letter: char| letter.is_ascii_alphanumeric() || "-_=./:,@+".contains(letter);
+    if text.is_empty() || !text.chars().all(is_plain) { shell_word(text) } else { text.to_owned() }
+}
+
 /// Printable text with each run of white space as one space.
 pub fn one_line(text: &str) -> String {
     printable(text).split_whitespace().collect::<Vec<_>>().join(" ")
@@ -59,8 +65,11 @@ pub enum Level {
     Error,
 }
 
+/// A file from the repository's root, and a line of it.
+pub type Place<'a> = (&'a str, Option<usize>);
+
 /// The workflow command that makes an annotation, on one line.
-pub fn annotation(level: Level, file: Option<&str>, title: &str, message: &str) -> String {
+pub fn annotation(level: Level, place: Option<Place<'_>>, title: &str, message: &str) -> String {
     let data = |text: &str| log_text(text).replace('%', "%25").replace('\n', "%0A");
     let property = |text: &str| data(text).replace(':', "%3A").replace(',', "%2C");
     let mut line = String::from(match level {
@@ -68,8 +77,9 @@ pub fn annotation(level: Level, file: Option<&str>, title: &str, message: &str) 
         Level::Warning => "::warning ",
         Level::Error => "::error ",
     });
-    if let Some(file) = file {
+    if let Some((file, number)) = place {
         let _ = write!(line, "file={},", property(file));
+        line.extend(number.map(|number| format!("line={number},")));
     }
     let _ = write!(line, "title={}::{}", property(title), data(message));
     line
@@ -118,8 +128,8 @@ mod tests {
     #[test]
     fn an_annotation_is_one_command() {
         assert_eq!(
-            annotation(Level::Error, Some("a,line=9.py"), "m::t", "100%0A\r\nnext"),
-            "::error file=a%2Cline=9.py,title=m%3A%3At::100%250A%0Anext"
+            annotation(Level::Error, Some(("a,line=9.py", Some(3))), "m::t", "100%0A\r\nnext"),
+            "::error file=a%2Cline=9.py,line=3,title=m%3A%3At::100%250A%0Anext"
         );
     }
 }

@@ -4,9 +4,11 @@ use std::fmt;
 use std::path::PathBuf;
 use std::time::SystemTime;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 use crate::audit::TokenUse;
+use crate::conclusion::Conclusion;
 use crate::failure::{Failure, Kind};
 use crate::model::{ModelMode, TurnUsage};
 use crate::variables::Variables;
@@ -33,9 +35,15 @@ pub enum Event {
         model: ModelMode,
         /// Whether `--no-judge` leaves the verdicts to the other checks.
         no_judge: bool,
+        /// With `--shard`, the part of the whole that these cases are.
+        shard: Option<Shard>,
+        /// The flags that shape the cases, each as one word.
+        flags: Vec<String>,
     },
-    /// Something happened in a case.
-    Case(usize, CaseEvent),
+    /// Something happened in one playing of a case.
+    Trial(usize, Trial, TrialEvent),
+    /// A case's last event. One that is skipped has no other.
+    Concluded(usize, Conclusion),
     /// The commit of the checkout that holds the scenarios.
     Commit {
         /// Its id.
@@ -54,21 +62,53 @@ pub enum Event {
     },
 }
 
-/// Something that happened in a case.
+/// One playing of a case.
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Hash)]
+pub enum Trial {
+    /// As it is written. Counts from 1.
+    Attempt(u32),
+    /// With an idle agent and idle services.
+    Control,
+    /// With one of a sweep's disturbances.
+    Disturbed {
+        /// Counts from 0.
+        index: usize,
+        /// How many the sweep has.
+        of: usize,
+    },
+}
+
+/// Something that happened in a trial.
 #[derive(Debug, Clone, Serialize, Deserialize)]
-pub enum CaseEvent {
-    /// An attempt began. A case that is skipped has none.
+pub enum TrialEvent {
+    /// It began.
     Started,
     /// It turned to a step, or to a part of the set-up.
     Doing(String),
     /// A step ended.
-    Step(StepResult),
-    /// The case's last event.
+    Step(Box<StepResult>),
+    /// Its last event.
     Ended(Outcome),
 }
 
+/// One of several runs that share out the same cases.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct Shard {
+    /// Counts from 1.
+    pub index: usize,
+    /// How many there are.
+    pub of: usize,
+    /// The cases of them all.
+    pub expected: Vec<CaseLabels>,
+}
+
+impl Shard {
+    /// The most that there can be.
+    pub const MOST: usize = 10_000;
+}
+
 /// What a case is called.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct CaseLabels {
     /// The file and the matrix row.
     pub id: String,
@@ -83,11 +123,12 @@ pub struct CaseLabels {
     /// The scenario's level.
     pub level: Option<String>,
     /// The scenario's tags.
+    #[serde(default)]
     pub tags: Vec<String>,
 }
 
 /// How a case or a step ended.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Status {
     /// All held.
@@ -102,6 +143,13 @@ pub enum Status {
     Na,
 }
 
+impl Status {
+    /// Whether it is `fail` or `error`.
+    pub fn went_wrong(self) -> bool {
+        matches!(self, Self::Fail | Self::Error)
+    }
+}
+
 impl From<Kind> for Status {
     fn from(kind: Kind) -> Self {
         match kind {
@@ -113,10 +161,11 @@ impl From<Kind> for Status {
 }
 
 /// The list that a step belongs to.
-#[derive(Debug, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Eq, Default, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum Section {
     /// `steps`.
+    #[default]
     Steps,
     /// `invariants`.
     Invariants,
@@ -125,7 +174,7 @@ pub enum Section {
 }
 
 /// How a step went.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct StepResult {
     /// Its `name`, or a label made from what it does.
     pub name: String,
@@ -136,13 +185,23 @@ pub struct StepResult {
     /// Where, what was expected and what was seen; or why it was skipped.
     pub message: Option<String>,
     /// The list that it belongs to.
+    #[serde(default)]
     pub section: Section,
     /// The phases around it, outermost first, each with its row.
+    #[serde(default)]
     pub phases: Vec<String>,
     /// Its line in the scenario.
+    #[serde(default)]
     pub line: usize,
+    /// When it began, in Unix milliseconds.
+    #[serde(default)]
+    pub started_ms: u64,
     /// How long it took.
+    #[serde(default)]
     pub duration_ms: u64,
+    /// The parts of `message`, if it failed or errored.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub failure: Option<StepFailure>,
     /// What `show` picked from its output.
     pub shown: Option<String>,
     /// What the judge made of each `judge` criterion.
@@ -152,8 +211,44 @@ pub struct StepResult {
     pub evidence: Option<String>,
 }
 
+/// What a step expected, beside what it saw.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct StepFailure {
+    /// The scenario or guide that it is about.
+    pub file: Option<PathBuf>,
+    /// The line there.
+    pub line: Option<usize>,
+    /// What was expected, or what went wrong.
+    pub expected: String,
+    /// What was seen instead.
+    pub seen: Option<String>,
+    /// That line and its neighbours.
+    pub source: Vec<SourceLine>,
+}
+
+impl From<&Failure> for StepFailure {
+    fn from(failure: &Failure) -> Self {
+        Self {
+            file: failure.at.as_ref().map(|at| at.file.to_path_buf()),
+            line: failure.at.as_ref().map(|at| at.line),
+            expected: failure.message.clone(),
+            seen: failure.seen.as_deref().map(str::to_owned),
+            source: Vec::new(),
+        }
+    }
+}
+
+/// A line of a file.
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
+pub struct SourceLine {
+    /// Counts from 1.
+    pub line: usize,
+    /// What it holds.
+    pub text: String,
+}
+
 /// What became of one `judge` criterion.
-#[derive(Debug, Clone, Serialize, Deserialize)]
+#[derive(Debug, Clone, Serialize, Deserialize, JsonSchema)]
 pub struct Judgement {
     /// What was asked.
     pub criterion: String,
@@ -176,7 +271,7 @@ impl fmt::Display for StepResult {
     }
 }
 
-/// How a case went.
+/// How a trial went.
 #[derive(Debug, Clone, Serialize, Deserialize)]
 pub struct Outcome {
     /// How it ended.

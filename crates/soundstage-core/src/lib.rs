@@ -2,6 +2,7 @@
 
 pub mod audit;
 pub mod capture;
+pub mod conclusion;
 pub mod delivery;
 pub mod duration;
 pub mod escape;
@@ -16,6 +17,7 @@ pub mod model;
 pub mod position;
 pub mod problem;
 pub mod script;
+pub mod sweep;
 pub mod template;
 pub mod text;
 pub mod variables;

@@ -2,10 +2,11 @@
 
 use std::ops::Add;
 
+use schemars::JsonSchema;
 use serde::{Deserialize, Serialize};
 
 /// What answers an agent's requests to its model.
-#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize)]
+#[derive(Debug, Default, Clone, Copy, PartialEq, Eq, Serialize, Deserialize, JsonSchema)]
 #[serde(rename_all = "snake_case")]
 pub enum ModelMode {
     /// Each prompt's `script`.
@@ -27,7 +28,7 @@ impl ModelMode {
 }
 
 /// What one or more turns used.
-#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, Copy, PartialEq, Serialize, Deserialize, JsonSchema)]
 pub struct Usage {
     /// Tokens sent to the model, cached ones included.
     pub input_tokens: u64,
@@ -51,7 +52,7 @@ impl Add for Usage {
 }
 
 /// A turn's usage. One that is unknown is never given as zero.
-#[derive(Debug, Clone, PartialEq, Serialize, Deserialize)]
+#[derive(Debug, Clone, PartialEq, Serialize, Deserialize, JsonSchema)]
 #[serde(untagged)]
 pub enum TurnUsage {
     /// As the agent reported it.

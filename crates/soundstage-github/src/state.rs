@@ -10,7 +10,7 @@ use crate::api::rate::Meter;
 use crate::app_keys::AppKeys;
 use crate::audit::Trail;
 use crate::control::Control;
-use crate::faults::Faults;
+use crate::faults::{Faults, Sweeper};
 use crate::net::activity::Activity;
 use crate::net::outside::{Options, Outside};
 use crate::net::tls::Tls;
@@ -36,7 +36,10 @@ impl State {
         let app_keys = AppKeys(options.key_folder.clone().unwrap_or_else(|| folder.join("keys")));
         let (activity, timeout) = (Activity::default(), options.webhook_timeout);
         let outside = Arc::new(Outside::new(options));
-        let outbox = Arc::new(Outbox::new(Arc::clone(&outside), activity.clone(), timeout));
+        let sweeper = Arc::new(Sweeper::new(activity.clone()));
+        let outbox =
+            Outbox::new(Arc::clone(&outside), activity.clone(), Arc::clone(&sweeper), timeout);
+        let outbox = Arc::new(outbox);
         let runners = Arc::new(Runners::new(activity.clone()));
         State {
             world: SharedWorld::new(world, Arc::clone(&outbox), Arc::clone(&runners)),
@@ -44,7 +47,7 @@ impl State {
             runners,
             app_keys,
             trail: Trail::default(),
-            faults: Faults::default(),
+            faults: Faults::new(sweeper),
             meter: Meter::default(),
             activity,
             outside,

@@ -87,10 +87,19 @@ pub(crate) fn peers_of(port: u16) -> BTreeSet<String> {
 
 /// Whether a process below `ancestor` holds a socket that listens on `port`.
 pub(crate) fn listens_on(ancestor: Pid, port: u16) -> Option<bool> {
+    holds_socket(ancestor, |socket| socket.is_listening && socket.local == port)
+}
+
+/// Whether a process below `ancestor` holds a connection to one of these ports.
+pub(crate) fn is_connected_to(ancestor: Pid, ports: &[u16]) -> Option<bool> {
+    holds_socket(ancestor, |socket| ports.contains(&socket.remote))
+}
+
+fn holds_socket(ancestor: Pid, is_wanted: impl Fn(&Socket) -> bool) -> Option<bool> {
     let v4 = fs::read_to_string("/proc/self/net/tcp").ok()?;
     let v6 = fs::read_to_string("/proc/self/net/tcp6").unwrap_or_default();
-    let sockets: HashSet<_> =
-        v4.lines().chain(v6.lines()).filter_map(|row| listener(row, port)).collect();
+    let sockets = v4.lines().chain(v6.lines()).filter_map(Socket::read).filter(is_wanted);
+    let sockets: HashSet<_> = sockets.map(|socket| socket.name).collect();
     if sockets.is_empty() {
         return Some(false);
     }
@@ -110,13 +119,29 @@ pub(crate) fn listens_on(ancestor: Pid, port: u16) -> Option<bool> {
     answer
 }
 
-/// The name that a descriptor of this row's socket links to, if it listens on `port`.
-fn listener(row: &str, port: u16) -> Option<String> {
-    const LISTEN: &str = "0A";
-    let columns: Vec<_> = row.split_whitespace().collect();
-    let &[_, local, _, LISTEN, _, _, _, _, _, inode, ..] = columns.as_slice() else { return None };
-    (u16::from_str_radix(local.rsplit_once(':')?.1, 16) == Ok(port))
-        .then(|| format!("socket:[{inode}]"))
+/// A row of /proc/net/tcp.
+struct Socket {
+    /// What a descriptor of it links to.
+    name: String,
+    local: u16,
+    remote: u16,
+    is_listening: bool,
+}
+
+impl Socket {
+    fn read(row: &str) -> Option<Self> {
+        let columns: Vec<_> = row.split_whitespace().collect();
+        let &[_, local, remote, state, _, _, _, _, _, inode, ..] = columns.as_slice() else {
+            return None;
+        };
+        let port = |end: &str| u16::from_str_radix(end.rsplit_once(':')?.1, 16).ok();
+        Some(Self {
+            name: format!("socket:[{inode}]"),
+            local: port(local)?,
+            remote: port(remote)?,
+            is_listening: state == "0A",
+        })
+    }
 }
 
 /// Visits each process with its parent, without allocating.

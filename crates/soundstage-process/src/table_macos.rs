@@ -45,6 +45,10 @@ pub(crate) fn listens_on(_ancestor: Pid, _port: u16) -> Option<bool> {
     None
 }
 
+pub(crate) fn is_connected_to(_ancestor: Pid, _ports: &[u16]) -> Option<bool> {
+    None
+}
+
 fn children(parent: Pid) -> impl Iterator<Item = Pid> {
     let mut pids: [libc::pid_t; 2048] = [0; 2048];
     let size = size_of_val(&pids) as libc::c_int;

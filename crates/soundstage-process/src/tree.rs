@@ -105,6 +105,14 @@ impl Tree {
         table::listens_on(self.keeper, port)
     }
 
+    /// Whether a process of this tree holds a TCP connection to one of these ports; `None` where that cannot be known.
+    pub fn is_connected_to(&self, ports: &[u16]) -> Option<bool> {
+        if self.news.gone.initialized() {
+            return Some(false);
+        }
+        table::is_connected_to(self.keeper, ports)
+    }
+
     /// Whether a process of this tree is at work at this instant; `None` where that cannot be known.
     pub fn is_busy(&self) -> Option<bool> {
         if self.news.gone.initialized() { Some(false) } else { table::is_busy(self.keeper) }

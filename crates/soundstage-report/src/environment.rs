@@ -72,7 +72,7 @@ impl Environment {
                 let known = versions.entry(name.clone()).or_default();
                 *known = known.take().or_else(|| version.clone());
             }
-            Event::Case(..) | Event::Interrupted { .. } => {}
+            Event::Trial(..) | Event::Concluded(..) | Event::Interrupted { .. } => {}
         }
     }
 }

@@ -4,11 +4,10 @@ use soundstage_core::escape::one_line;
 use soundstage_core::event::Status;
 use soundstage_core::text::printable;
 
-use crate::columns::aligned;
 use crate::scorecard::CaseResult;
 
-/// A row for each scenario and a column for each agent. There are no lines unless there are agents or levels to compare.
-pub(crate) fn table(cases: &[CaseResult]) -> Vec<String> {
+/// A row for each scenario and a column for each agent. There are none unless there are agents or levels to compare.
+pub(crate) fn rows(cases: &[CaseResult]) -> Vec<Vec<String>> {
     let mut agents: Vec<&str> = Vec::new();
     let mut scenarios: Vec<Vec<&CaseResult>> = Vec::new();
     for case in cases {
@@ -38,7 +37,7 @@ pub(crate) fn table(cases: &[CaseResult]) -> Vec<String> {
         });
         lines.push(std::iter::once(title(rows[0])).chain(cells).collect());
     }
-    aligned(&lines)
+    lines
 }
 
 fn plain(text: &str) -> String {

@@ -4,14 +4,12 @@ use std::fs::{self, File, TryLockError};
 use std::io::{self, BufWriter, Read, Write};
 use std::path::{Component, Path, PathBuf};
 
-use serde::Serialize;
 use soundstage_core::problem::Problem;
 
-use crate::{Environment, Scorecard};
+use crate::results::ENVIRONMENT;
+use crate::scorecard::FILE as SCORECARD;
 
 const LEDGER: &str = ".soundstage-files";
-const SCORECARD: &str = "scorecard.json";
-const ENVIRONMENT: &str = "environment.json";
 const EVIDENCE: &str = "evidence";
 
 /// The folder that `--out` names, held against other runs.
@@ -19,11 +17,15 @@ const EVIDENCE: &str = "evidence";
 pub struct OutDir {
     root: PathBuf,
     ledger: File,
+    /// The files of an earlier run that are still there. With none, all that is there is taken for that run's.
+    earlier: Option<Vec<PathBuf>>,
 }
 
 impl OutDir {
     /// Makes the folder and removes an earlier run's files from it. If another run holds it, calls `waiting` and waits.
-    pub fn open(root: &Path, waiting: impl FnOnce()) -> Result<Self, Problem> {
+    ///
+    /// With `in_place`, the earlier run's files stay.
+    pub fn open(root: &Path, in_place: bool, waiting: impl FnOnce()) -> Result<Self, Problem> {
         let unusable = |error: io::Error| {
             Problem::new(format!("cannot write results to {}: {error}", root.display()))
                 .hint("name another folder with --out")
@@ -43,6 +45,12 @@ impl OutDir {
         let mut listed = String::new();
         ledger.read_to_string(&mut listed).map_err(unusable)?;
         let ours: Vec<&Path> = listed.lines().map(Path::new).collect();
+        if in_place {
+            // An uploaded artifact loses its hidden files, and with them the ledger.
+            let earlier = Some(ours.into_iter().map(Path::to_owned).collect::<Vec<_>>());
+            let earlier = earlier.filter(|files| !files.is_empty());
+            return Ok(Self { root: root.to_owned(), ledger, earlier });
+        }
         for name in [SCORECARD, ENVIRONMENT] {
             let path = root.join(name);
             if path.symlink_metadata().is_ok() && !ours.contains(&Path::new(name)) {
@@ -57,7 +65,7 @@ impl OutDir {
             remove(root, file).map_err(unusable)?;
         }
         ledger.set_len(0).map_err(unusable)?;
-        Ok(Self { root: root.to_owned(), ledger })
+        Ok(Self { root: root.to_owned(), ledger, earlier: Some(Vec::new()) })
     }
 
     /// Where it is.
@@ -65,8 +73,8 @@ impl OutDir {
         &self.root
     }
 
-    /// Makes a new folder for an attempt's evidence, and returns its path within the output folder.
-    pub fn evidence_folder(&self, case_id: &str) -> io::Result<PathBuf> {
+    /// Makes a new folder for a case's evidence, and returns its path within the output folder.
+    pub fn case_folder(&self, case_id: &str) -> io::Result<PathBuf> {
         fs::create_dir_all(self.root.join(EVIDENCE))?;
         let slug = slug(case_id);
         let mut name = slug.clone();
@@ -75,7 +83,7 @@ impl OutDir {
             let folder = Path::new(EVIDENCE).join(name);
             match fs::create_dir(self.root.join(&folder)) {
                 Err(error) if error.kind() == io::ErrorKind::AlreadyExists => copy += 1,
-                made => return made.map(|()| folder.join("1")),
+                made => return made.map(|()| folder),
             }
             name = format!("{slug}-{copy}");
         }
@@ -90,22 +98,22 @@ impl OutDir {
         Ok(created)
     }
 
-    /// Writes the result files, each whole or not at all.
-    pub fn write_results(
-        &self,
-        scorecard: &Scorecard,
-        environment: &Environment,
-    ) -> io::Result<()> {
-        self.write_json(ENVIRONMENT, environment)?;
-        self.write_json(SCORECARD, scorecard)
+    /// Whether a file of this name is there that no run wrote. Ask before writing it.
+    pub(crate) fn is_in_the_way(&self, name: &str) -> bool {
+        let is_foreign = |files: &Vec<PathBuf>| !files.iter().any(|file| file == name);
+        self.root.join(name).symlink_metadata().is_ok()
+            && self.earlier.as_ref().is_some_and(is_foreign)
     }
 
-    fn write_json(&self, name: &str, value: &impl Serialize) -> io::Result<()> {
+    /// Writes a file whole or not at all.
+    pub(crate) fn write_whole(
+        &self,
+        name: &str,
+        write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
+    ) -> io::Result<()> {
         let draft = format!(".{name}.{}.part", std::process::id());
         let mut writer = BufWriter::new(self.create(Path::new(&draft))?);
-        let written = serde_json::to_writer_pretty(&mut writer, value)
-            .map_err(io::Error::from)
-            .and_then(|()| writeln!(writer))
+        let written = write(&mut writer)
             .and_then(|()| writer.flush())
             .and_then(|()| self.claim(Path::new(name)))
             .and_then(|()| fs::rename(self.root.join(&draft), self.root.join(name)));

@@ -19,15 +19,17 @@ pub struct Choices<'a> {
     pub command: Option<&'a str>,
     /// `--model`.
     pub model: ModelMode,
+    /// `--repeat`.
+    pub repeat: Option<u32>,
 }
 
 /// The cases in these files and folders, or all that is wrong with them.
 pub fn load(paths: &[PathBuf], choices: Choices<'_>) -> Result<Vec<Case>, Vec<Problem>> {
-    let Choices { vars, agent, command, model } = choices;
+    let Choices { vars, agent, command, model, repeat } = choices;
     let drivers: Vec<DriverFacts> = soundstage_agents::drivers().into_iter().map(facts).collect();
     let operations: Vec<&str> = soundstage_github::harness::operation_ids().collect();
     let options =
-        Options { vars, agent, command, model, drivers: &drivers, operations: &operations };
+        Options { vars, agent, command, model, repeat, drivers: &drivers, operations: &operations };
     soundstage_scenario::load(paths, &options)
 }
 

@@ -5,18 +5,22 @@ use std::path::{Path, PathBuf};
 
 use serde::{Deserialize, Serialize};
 use soundstage_agents::Provider;
-use soundstage_core::event::{CaseEvent, Version};
+use soundstage_core::event::{TrialEvent, Version};
 use soundstage_core::model::ModelMode;
 use soundstage_core::variables::Variables;
 use soundstage_scenario::Case;
 
 use crate::live::remote::Ticket;
+use crate::part::{Finding, Part};
 
 /// The hidden first argument that makes this program a worker. The isolation mode and the scratch folder follow it.
 pub(crate) const WORKER: &str = "__case";
 
 /// The hidden first argument that makes this program an MCP server on stdio, in front of the URL that follows it.
 pub(crate) const MCP_BRIDGE: &str = "__mcp";
+
+/// The hidden first argument that makes this program a service that only acknowledges.
+pub(crate) const UNDERSTUDY: &str = "__acknowledge";
 
 /// The first line to a worker. Any later line interrupts it.
 #[derive(Debug, Serialize, Deserialize)]
@@ -30,6 +34,7 @@ pub(crate) enum Order {
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) struct Job {
     pub(crate) case: Case,
+    pub(crate) part: Part,
     /// The allow-listed part of the caller's environment.
     pub(crate) base_env: Vec<(OsString, OsString)>,
     /// The values of `pass_env`.
@@ -59,8 +64,9 @@ pub(crate) struct Job {
 /// A line from a worker.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Report {
-    Case(CaseEvent),
+    Trial(TrialEvent),
     Version(Version),
+    Finding(Finding),
 }
 
 /// The layout of a case's scratch folder.

@@ -70,6 +70,10 @@ pub struct Case {
     pub teardown: Vec<Step>,
     /// For the set-up and the steps together.
     pub timeout: Option<Setting<Period>>,
+    /// How many attempts it gets.
+    pub repeat: u32,
+    /// How many of them must pass; never more than `repeat`.
+    pub min_pass: u32,
 }
 
 /// What the machine must have, or the case is skipped.

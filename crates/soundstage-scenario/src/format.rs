@@ -73,6 +73,8 @@ pub(crate) static SCENARIO: Shape = Shape {
         ("invariants", ListOf(&Map(&STEP)), "Steps that run after `steps`, even when one failed."),
         ("teardown", ListOf(&Map(&STEP)), "Steps that run last, each even if another fails."),
         ("timeout", Text, "For the case, such as 30s or 5m; 10m by default."),
+        ("repeat", Text, "How many attempts the case gets; 1 by default."),
+        ("min_pass", Text, "How many of the attempts must pass; by default all."),
     ],
     needs: &[&["steps"]],
 };

@@ -13,6 +13,7 @@ mod step;
 
 pub use agent::{Agent, ApiStyle, CommandLine, Judge, McpServer, McpSource, Model};
 pub use case::{Assignments, Case, Idle, Ready, Requires, Service};
+pub use check::MOST_ATTEMPTS;
 pub use load::{DriverFacts, Options, load};
 pub use schema::schema;
 pub use step::{

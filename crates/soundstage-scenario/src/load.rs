@@ -23,6 +23,8 @@ pub struct Options<'a> {
     pub command: Option<&'a str>,
     /// `--model`.
     pub model: ModelMode,
+    /// `--repeat`.
+    pub repeat: Option<u32>,
     /// The drivers that exist.
     pub drivers: &'a [DriverFacts],
     /// The operation ids that GitHub has.

@@ -47,6 +47,8 @@ agent:
 models: {triage: {script: [{say: 'At ${TRIAGE_MODEL_URL}'}]}}
 judge: {url: 'https://example.com/v1', api: anthropic, model: large, key_env: JUDGE_KEY}
 timeout: 2m
+repeat: 3
+min_pass: 2
 steps:
   - <<: *quick
     run: true

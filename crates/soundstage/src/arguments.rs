@@ -3,8 +3,12 @@
 use clap::{Parser, Subcommand};
 
 #[cfg(unix)]
+use crate::check::Described;
+#[cfg(unix)]
 use crate::clean::CleanArguments;
 use crate::gate::GateArguments;
+#[cfg(unix)]
+use crate::report::ReportArguments;
 use crate::repro::{AttachmentArguments, InitArguments};
 #[cfg(unix)]
 use crate::scenario_arguments::{RunArguments, Scenarios};
@@ -38,14 +42,21 @@ pub(crate) enum Command {
     Gate(Box<GateArguments>),
     /// Download or read a reporter's archive, and unpack it as untrusted
     Attachment(AttachmentArguments),
+    /// Merge earlier results and render them again, failing if a shard or a case is missing
+    #[cfg(unix)]
+    Report(ReportArguments),
     /// Remove what killed or kept runs have left, here and in a scratch repository
     #[cfg(unix)]
     Clean(CleanArguments),
     /// Add a template's files to this repository, without replacing any
     Init(InitArguments),
-    /// Print the JSON Schema of a scenario file
+    /// Print the JSON Schema of a scenario file or of a scorecard
     #[cfg(unix)]
-    Schema,
+    Schema {
+        /// Which file it describes
+        #[arg(value_name = "FILE", default_value = "scenario")]
+        of: Described,
+    },
     #[cfg(not(unix))]
     #[command(external_subcommand)]
     Other(Vec<String>),

@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use clap::ValueEnum;
 use soundstage_core::model::ModelMode;
 use soundstage_core::problem::Problem;
 use soundstage_core::text::counted;
@@ -23,7 +24,18 @@ pub(crate) fn check(scenarios: &Scenarios) -> Result<Exit, Vec<Problem>> {
     Ok(Exit::Success)
 }
 
-pub(crate) fn schema() -> Result<Exit, Vec<Problem>> {
-    say(&format!("{:#}", soundstage_scenario::schema()));
+/// The files that have a schema.
+#[derive(Debug, Clone, Copy, ValueEnum)]
+pub(crate) enum Described {
+    Scenario,
+    Scorecard,
+}
+
+pub(crate) fn schema(of: Described) -> Result<Exit, Vec<Problem>> {
+    let schema = match of {
+        Described::Scenario => soundstage_scenario::schema(),
+        Described::Scorecard => soundstage_report::scorecard_schema(),
+    };
+    say(&format!("{schema:#}"));
     Ok(Exit::Success)
 }

@@ -7,7 +7,7 @@ use soundstage_core::escape::log_text;
 use soundstage_core::problem::Problem;
 use soundstage_gate::Verdict;
 #[cfg(unix)]
-use soundstage_report::Summary;
+use soundstage_report::Scorecard;
 
 /// How a command ended.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
@@ -32,14 +32,22 @@ pub(crate) enum Exit {
 
 impl Exit {
     #[cfg(unix)]
-    pub(crate) fn of_run(summary: Summary, fail_on_skip: bool) -> Self {
+    pub(crate) fn of_run(scorecard: &Scorecard, fail_on_skip: bool) -> Self {
+        let summary = scorecard.summary();
         if summary.fail > 0 || (fail_on_skip && summary.skip > 0) {
             Self::Failed
-        } else if summary.error > 0 || summary.pass == 0 {
+        } else if summary.error > 0 || summary.pass == 0 || !scorecard.is_whole() {
             Self::Unknown
         } else {
             Self::Success
         }
+    }
+
+    /// Says what went wrong after the cases, which spoils a success and nothing else.
+    #[cfg(unix)]
+    pub(crate) fn unless_known(self, reason: &str) -> Self {
+        let unknown = Self::give_up(reason);
+        if self == Self::Success { unknown } else { self }
     }
 
     /// Says what is wrong with the input.

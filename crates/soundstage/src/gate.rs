@@ -13,6 +13,7 @@ use soundstage_core::escape::log_text;
 use soundstage_core::problem::Problem;
 use soundstage_gate::{Accept, Decision, JsonFile, PlanChoice, Plans, Progress, Settings, System};
 
+use crate::actions;
 use crate::exit::{Exit, complain, say};
 use crate::interruption::Interruption;
 
@@ -205,17 +206,7 @@ fn show(plan: Option<&str>, progress: Progress<'_>) {
 
 fn publish(decision: &Decision, json: Option<JsonFile>) -> Exit {
     let variable = |name| env::var_os(name).filter(|value| !value.is_empty());
-    if variable("GITHUB_ACTIONS").is_some_and(|value| value == "true") {
-        decision.annotations().iter().for_each(|line| say(line));
-    }
-    if let Some(path) = variable("GITHUB_STEP_SUMMARY") {
-        let file = File::options().append(true).create(true).open(path);
-        if let Err(error) =
-            file.and_then(|mut file| file.write_all(decision.job_summary().as_bytes()))
-        {
-            complain(&format!("Cannot write the job summary: {error}"));
-        }
-    }
+    actions::publish(|| decision.annotations(), || decision.job_summary());
     let colour = io::stdout().is_terminal()
         && variable("TERM").is_some_and(|term| term != "dumb")
         && variable("NO_COLOR").is_none();

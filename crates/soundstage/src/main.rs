@@ -1,5 +1,6 @@
 //! The command line: arguments in, exit code out.
 
+mod actions;
 mod arguments;
 #[cfg(unix)]
 mod check;
@@ -8,7 +9,11 @@ mod clean;
 mod exit;
 mod gate;
 mod interruption;
+#[cfg(unix)]
+mod report;
 mod repro;
+#[cfg(unix)]
+mod rerun;
 #[cfg(unix)]
 mod run;
 #[cfg(unix)]
@@ -43,7 +48,9 @@ fn main() -> ExitCode {
         }
         Command::Init(arguments) => repro::init(&arguments).map_err(|problem| vec![problem]),
         #[cfg(unix)]
-        Command::Schema => check::schema(),
+        Command::Report(arguments) => report::report(&arguments),
+        #[cfg(unix)]
+        Command::Schema { of } => check::schema(of),
         #[cfg(not(unix))]
         Command::Other(words) => Err(vec![
             soundstage_core::problem::Problem::new(format!(

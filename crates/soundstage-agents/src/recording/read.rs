@@ -225,7 +225,7 @@ pub(super) fn value(node: &Node) -> Value {
 fn keys(node: &Node, name: &str, known: &[&str]) -> Result<(), Problem> {
     let Content::Map(entries) = &node.content else { return Err(node.mismatch(name, "a map")) };
     let unknown = entries.iter().find(|entry| !known.contains(&entry.key.value.as_str()));
-    unknown.map_or(Ok(()), |entry| Err(unknown_key(name, &entry.key, known)))
+    unknown.map_or(Ok(()), |entry| Err(unknown_key(&entry.key, known)))
 }
 
 fn need<'a>(node: &'a Node, key: &str) -> Result<&'a Node, Problem> {

@@ -171,7 +171,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
 
     fn deserialize_struct<V: Visitor<'de>>(
         self,
-        name: &'static str,
+        _name: &'static str,
         known: &'static [&'static str],
         visitor: V,
     ) -> Result<V::Value, Error> {
@@ -182,7 +182,7 @@ impl<'de> de::Deserializer<'de> for Reader<'_> {
             if known.contains(&key) {
                 return Some(key);
             }
-            self.note(unknown_key(name, &entry.key, known));
+            self.note(unknown_key(&entry.key, known));
             let meant = nearest(key, unused.iter().copied())?;
             unused.retain(|key| *key != meant);
             Some(meant)

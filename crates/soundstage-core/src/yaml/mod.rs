@@ -7,6 +7,6 @@ mod parse;
 mod syntax;
 
 pub use deserialize::deserialize;
-pub use keys::{is_reserved, unknown_key, unsupported};
+pub use keys::unknown_key;
 pub use node::{Content, Entry, Node, Scalar};
 pub use parse::{LARGEST_FILE, parse};

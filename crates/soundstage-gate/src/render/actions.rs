@@ -66,7 +66,8 @@ impl Decision {
                     message.extend(["\n", &label, ":\n", &text]);
                 }
                 let title = format!("{} ({})", words::name(&test.id), words::role(test.role));
-                Some(annotation(level, test.file.as_deref().or(part.plan()), &title, &message))
+                let file = test.file.as_deref().or(part.plan());
+                Some(annotation(level, file.map(|file| (file, None)), &title, &message))
             })
         });
         lines.extend(tests.take(TEST_ANNOTATIONS));

@@ -23,11 +23,11 @@ impl ApiRequest<'_> {
         // A refusal changes nothing, and tells which operations the request holds.
         let (_, facts) = self.refuse(state, body.clone(), StatusCode::FORBIDDEN.as_u16(), "");
         let operations: Vec<&str> = facts.iter().filter_map(|facts| facts.operation).collect();
-        let Some(disturbance) = state.faults.take(self.caller, &operations) else {
+        let facts = facts.into_iter().filter(|facts| self.is_recorded(facts));
+        let unserved: Vec<_> = facts.map(|facts| self.entry(facts, StatusCode::OK)).collect();
+        let Some(disturbance) = state.faults.take(self.caller, &operations, &unserved) else {
             return self.answer(state, body, None);
         };
-        let facts = facts.into_iter().filter(|facts| self.is_recorded(facts));
-        let unserved = facts.map(|facts| self.entry(facts, StatusCode::OK)).collect();
         let serve = async { self.answer(state, body.clone(), Some(&disturbance)) };
         let played = disturbance.play(&state.trail, unserved, serve).await;
         played.unwrap_or_else(|answer| self.wrong_answer(state, body, answer))

@@ -1,5 +1,6 @@
 //! One firing of a fault: the order of the call, the wait and the answer, and what the audit trail is told.
 
+use std::slice;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
@@ -8,6 +9,7 @@ use soundstage_core::duration::Period;
 use soundstage_core::fault::{RateLimit, WrongAnswer};
 
 use super::answers;
+use super::sweeper::Kill;
 use crate::audit::Trail;
 use crate::caller::Caller;
 use crate::state::State;
@@ -16,6 +18,8 @@ pub(crate) struct Disturbance {
     delay: Option<Period>,
     answer: Option<WrongAnswer>,
     lands: bool,
+    /// What follows the write, before its answer.
+    kill: Mutex<Option<Kill>>,
     /// The `seq` of each entry of the call, once it has been carried out.
     recorded: Mutex<Vec<u64>>,
 }
@@ -27,7 +31,8 @@ pub(crate) async fn serve<T, F: Future<Output = T>>(
     unserved: AuditEntry,
     carry_out: impl FnOnce(Option<Arc<Disturbance>>) -> F,
 ) -> Result<T, WrongAnswer> {
-    let disturbance = state.faults.take(caller, unserved.operation.as_deref().as_slice());
+    let operation = unserved.operation.as_deref();
+    let disturbance = state.faults.take(caller, operation.as_slice(), slice::from_ref(&unserved));
     let carried_out = async { carry_out(disturbance.clone()).await };
     match &disturbance {
         Some(disturbance) => disturbance.play(&state.trail, vec![unserved], carried_out).await,
@@ -52,7 +57,11 @@ pub(crate) fn record(trail: &Trail, disturbance: Option<&Disturbance>, entry: Au
 
 impl Disturbance {
     pub(super) fn new(delay: Option<Period>, answer: Option<WrongAnswer>, lands: bool) -> Self {
-        Self { delay, answer, lands, recorded: Mutex::default() }
+        Self { delay, answer, lands, kill: Mutex::default(), recorded: Mutex::default() }
+    }
+
+    pub(super) fn killing(self, kill: Kill) -> Self {
+        Self { kill: Some(kill).into(), ..self }
     }
 
     /// Gives what `serve` yields, or the answer that takes its place.
@@ -69,6 +78,10 @@ impl Disturbance {
         };
         if self.lands {
             let served = serve.await;
+            let kill = self.kill.lock().take();
+            if let Some(kill) = kill {
+                kill.carry_out().await;
+            }
             self.wait(|| note_hang_up(trail, &self.recorded.lock())).await;
             return self.answer.map_or(Ok(served), Err);
         }
@@ -94,6 +107,7 @@ impl Disturbance {
     fn mark(&self, entry: AuditEntry, outcome: &str) -> AuditEntry {
         let answer = self.answer.map(|answer| match answer {
             WrongAnswer::Status(status) => format!("answered {status}"),
+            WrongAnswer::Drop if self.kill.lock().is_some() => "service killed".to_owned(),
             WrongAnswer::Drop => "connection dropped".to_owned(),
             WrongAnswer::RateLimit(RateLimit::Primary, _) => "primary rate limit".to_owned(),
             WrongAnswer::RateLimit(RateLimit::Secondary, _) => "secondary rate limit".to_owned(),

@@ -5,13 +5,16 @@ use std::sync::atomic::{AtomicU64, Ordering};
 
 use parking_lot::Mutex;
 use serde_json::{Value, json};
+use soundstage_core::audit::AuditEntry;
 use soundstage_core::fault::{Effect, Fault, RateLimit, WrongAnswer};
 
-use super::Disturbance;
+use super::{Disturbance, Sweeper};
 use crate::caller::Caller;
 
-#[derive(Default)]
-pub(crate) struct Faults(Mutex<List>);
+pub(crate) struct Faults {
+    list: Mutex<List>,
+    pub(crate) sweeper: Arc<Sweeper>,
+}
 
 #[derive(Default)]
 struct List {
@@ -28,9 +31,13 @@ struct Added {
 }
 
 impl Faults {
+    pub(crate) fn new(sweeper: Arc<Sweeper>) -> Self {
+        Self { list: Mutex::default(), sweeper }
+    }
+
     /// Gives the fault's number, and the count of its firings.
     pub(crate) fn add(&self, fault: Fault) -> (u64, Arc<AtomicU64>) {
-        let mut list = self.0.lock();
+        let mut list = self.list.lock();
         list.last_number += 1;
         let (number, fired) = (list.last_number, Arc::default());
         list.added.push(Added { number, fault, fired: Arc::clone(&fired) });
@@ -38,17 +45,26 @@ impl Faults {
     }
 
     pub(crate) fn clear(&self) {
-        self.0.lock().added.clear();
+        self.list.lock().added.clear();
     }
 
     /// Whether any fault waits for a call. If none does, a door need not find out what a call is before serving it.
     pub(crate) fn are_waiting(&self) -> bool {
-        self.0.lock().added.iter().any(Added::is_waiting)
+        self.sweeper.is_watching() || self.list.lock().added.iter().any(Added::is_waiting)
     }
 
-    /// Fires the first fault that waits for this caller and one of these operations.
-    pub(crate) fn take(&self, caller: &Caller, operations: &[&str]) -> Option<Arc<Disturbance>> {
-        let list = self.0.lock();
+    /// Fires a sweep's disturbance of one of these calls, or else the first fault that waits for this caller and one
+    /// of these operations.
+    pub(crate) fn take(
+        &self,
+        caller: &Caller,
+        operations: &[&str],
+        calls: &[AuditEntry],
+    ) -> Option<Arc<Disturbance>> {
+        if let Some(disturbance) = self.sweeper.meet_calls(calls) {
+            return Some(Arc::new(disturbance));
+        }
+        let list = self.list.lock();
         let added = list.added.iter().filter(|added| added.is_waiting()).find(|added| {
             let Fault { operation, actor, .. } = &added.fault;
             operation.as_deref().is_none_or(|operation| operations.contains(&operation))
@@ -61,13 +77,13 @@ impl Faults {
 
     /// The numbers of those that never fired.
     pub(crate) fn unfired(&self) -> Vec<u64> {
-        self.0.lock().added.iter().filter(|it| it.fired() == 0).map(|it| it.number).collect()
+        self.list.lock().added.iter().filter(|it| it.fired() == 0).map(|it| it.number).collect()
     }
 
     /// Each with its `number`, its keys under `fault`, and how often it `fired`.
     pub(crate) fn describe(&self) -> Vec<Value> {
         let describe = |it: &Added| json!({"number": it.number, "fault": keys(&it.fault), "fired": it.fired()});
-        self.0.lock().added.iter().map(describe).collect()
+        self.list.lock().added.iter().map(describe).collect()
     }
 }
 

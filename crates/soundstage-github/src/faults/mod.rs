@@ -3,7 +3,10 @@
 mod answers;
 mod disturbance;
 mod list;
+mod sweeper;
 
 pub(crate) use answers::{dropped, is_dropped, message, plain, retry_seconds};
 pub(crate) use disturbance::{Disturbance, record, serve};
 pub(crate) use list::Faults;
+pub(crate) use sweeper::Sweeper;
+pub use sweeper::{Outage, Seen};

@@ -10,6 +10,7 @@ mod faults;
 mod guest;
 mod server;
 mod snapshot;
+mod sweep;
 mod webhooks;
 mod world_file;
 
@@ -22,5 +23,6 @@ pub use world_file::read_world;
 
 pub use crate::actions::JobHost;
 pub use crate::api::operations::Operation;
+pub use crate::faults::{Outage, Seen};
 pub use crate::net::hosts::HOSTS;
 pub use crate::net::outside::{Dial, Options, Stream};

@@ -33,6 +33,7 @@ pub(crate) enum Origin {
 }
 
 /// A webhook as it was when a delivery was queued.
+#[derive(Clone)]
 pub(crate) struct Recipient {
     pub(crate) hook: HookId,
     pub(crate) url: String,

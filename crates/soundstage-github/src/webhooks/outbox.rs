@@ -13,6 +13,7 @@ use tokio::sync::oneshot;
 
 use super::send::{Failure, Response, receiver_of, send};
 use super::{Message, Origin, Recipient};
+use crate::faults::Sweeper;
 use crate::net::activity::{Activity, InFlight};
 use crate::net::outside::Outside;
 
@@ -46,6 +47,7 @@ pub(crate) struct Outbox {
     /// Shared with the clients' requests, so that one wait sees both at rest at the same moment.
     everything: Activity,
     unanswered: Activity,
+    sweeper: Arc<Sweeper>,
 }
 
 #[derive(Default)]
@@ -113,6 +115,7 @@ impl Outbox {
     pub(crate) fn new(
         outside: Arc<Outside>,
         everything: Activity,
+        sweeper: Arc<Sweeper>,
         timeout: Option<Duration>,
     ) -> Self {
         Outbox {
@@ -122,6 +125,7 @@ impl Outbox {
             timeout: timeout.unwrap_or(TIMEOUT),
             everything,
             unanswered: Activity::default(),
+            sweeper,
         }
     }
 
@@ -136,7 +140,12 @@ impl Outbox {
         to: Recipient,
         message: Arc<Message>,
     ) -> oneshot::Receiver<Delivery> {
-        self.push(to, message, false)
+        let (event, action) = (&message.event, message.action.as_deref());
+        let comes_twice = self.sweeper.meet_delivery(to.app.as_deref(), event, action);
+        let again = comes_twice.then(|| (to.clone(), Arc::clone(&message)));
+        let record = self.push(to, message, false);
+        drop(again.map(|(to, message)| self.push(to, message, true)));
+        record
     }
 
     /// Queues an earlier attempt's message again.
@@ -210,6 +219,7 @@ impl Outbox {
 
     async fn work_off(self: Arc<Self>, receiver: String) {
         while let Some(waiting) = self.next_for(&receiver) {
+            self.sweeper.outage_over().await;
             let started = Instant::now();
             let answer = tokio::time::timeout(self.timeout, send(&self.outside, &waiting.attempt));
             let answer = answer.await.unwrap_or(Err(Failure::TimedOut(self.timeout)));

@@ -14,7 +14,7 @@ const LOG_END: u64 = 8 << 20;
 pub(super) fn file(
     from: &Path,
     out: &OutDir,
-    case_id: &str,
+    place: impl FnOnce() -> io::Result<PathBuf>,
     masker: &Masker,
 ) -> io::Result<Option<PathBuf>> {
     let mut files = Vec::new();
@@ -22,7 +22,7 @@ pub(super) fn file(
     if files.is_empty() {
         return Ok(None);
     }
-    let folder = out.evidence_folder(case_id)?;
+    let folder = place()?;
     for name in files {
         copy(&from.join(&name), &mut out.create(&folder.join(&name))?, masker)?;
     }

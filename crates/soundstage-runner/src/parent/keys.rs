@@ -1,14 +1,23 @@
-//! The caller's keys for a case's live model and its judge.
+//! What a case takes from the caller: `pass_env`, and the keys for its live model and its judge.
 
 use std::env;
 
 use soundstage_agents::Provider;
 use soundstage_core::failure::Failure;
 use soundstage_core::model::ModelMode;
+use soundstage_core::variables::Variables;
 use soundstage_scenario::Case;
 
 use crate::gateway::Key;
 use crate::load::driver_of;
+
+/// The caller's values for a case's `pass_env`.
+pub(crate) fn passed_variables(case: &Case) -> Variables {
+    case.pass_env
+        .iter()
+        .filter_map(|name| Some((name, env::var_os(name)?.to_string_lossy().into_owned())))
+        .collect()
+}
 
 /// The agent's provider, if the case prompts one and the model is live. Only a script can do without a model.
 pub(super) fn provider(case: &Case, mode: ModelMode) -> Result<Option<Provider>, Failure> {

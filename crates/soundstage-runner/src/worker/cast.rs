@@ -75,6 +75,11 @@ impl Cast {
         (!std::mem::replace(&mut self.has_told_trouble, true)).then_some(trouble)
     }
 
+    /// From here on neither is any step's failure.
+    pub(super) fn overlook_troubles(&mut self) {
+        self.has_told_trouble = true;
+    }
+
     /// Fails if a served script was not played out.
     pub(super) async fn end_models(&mut self) -> Result<(), Failure> {
         let mut result = Ok(());

@@ -5,13 +5,13 @@ use std::io::{self, Write};
 use std::path::Path;
 use std::{env, process, thread};
 
-use soundstage_core::event::CaseEvent;
+use soundstage_core::event::TrialEvent;
 use soundstage_github::harness::HOSTS;
 use soundstage_process::{Isolation, enter};
 use tokio_util::sync::CancellationToken;
 
-use super::lifecycle;
-use crate::protocol::{Folders, MCP_BRIDGE, Order, Report, WORKER};
+use super::{lifecycle, understudy};
+use crate::protocol::{Folders, MCP_BRIDGE, Order, Report, UNDERSTUDY, WORKER};
 use crate::signals::Endings;
 use crate::standalone::relay::{self, RELAY};
 
@@ -24,6 +24,7 @@ pub fn work_if_asked() {
         }
         [first, socket] if first == RELAY => relay::work(Path::new(socket)).map_err(Into::into),
         [first, url] if first == MCP_BRIDGE => bridge(&url.to_string_lossy()),
+        [first, cues] if first == UNDERSTUDY => understudy::play(&cues.to_string_lossy()),
         _ => return,
     };
     if let Err(error) = done {
@@ -68,7 +69,7 @@ fn work(isolation: &str, scratch: &Path) -> Result<(), Box<dyn Error>> {
             lifecycle::play(&job, Folders::new(scratch), entered.https, &interrupt).await,
         )
     })?;
-    report(Report::Case(CaseEvent::Ended(outcome)));
+    report(Report::Trial(TrialEvent::Ended(outcome)));
     // A jq program that never ends still holds a thread.
     runtime.shutdown_background();
     Ok(())
@@ -83,5 +84,5 @@ pub(super) fn report(report: Report) {
 
 /// Says what the case has turned to.
 pub(super) fn doing(what: impl Into<String>) {
-    report(Report::Case(CaseEvent::Doing(what.into())));
+    report(Report::Trial(TrialEvent::Doing(what.into())));
 }

@@ -1,21 +1,25 @@
 //! The order of a case: set-up, steps, invariants, teardown.
 
 use std::net::TcpListener;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
+use soundstage_core::duration::Period;
 use soundstage_core::event::{Outcome, Section, Status};
 use soundstage_core::failure::Failure;
+use soundstage_core::sweep::Sighting;
+use soundstage_core::variables::as_text;
 use tokio_util::sync::CancellationToken;
 
 use super::cast::{self, Cast};
 use super::criteria::Bench;
-use super::entry::doing;
+use super::entry::{doing, report};
 use super::player::{Player, graver};
 use super::scope::{Deadline, Scope};
 use super::settle::{settle, time_to_settle};
 use super::stage::Stage;
-use super::{evidence, own_tmp, services};
-use crate::protocol::{Folders, Job};
+use super::{control_run, disturbed_run, evidence, own_tmp, services};
+use crate::part::{Finding, Notes, Part};
+use crate::protocol::{Folders, Job, Report};
 
 /// How long the jobs that outlast a case get to end.
 const TIME_FOR_LOGS: Duration = Duration::from_secs(5);
@@ -37,6 +41,8 @@ pub(super) async fn play(
         return Err(failure).into();
     }
     let mut result = act(job, &mut stage, interrupt).await;
+    // A disturbance may well leave things that teardown does not expect, and scripts that were not played out.
+    let decided = matches!(job.part, Part::Disturbed(..)).then(|| result.clone());
 
     if result.is_ok() || !job.keep || interrupt.is_cancelled() {
         // Teardown may stop a service, and has to run when the case is interrupted.
@@ -59,7 +65,7 @@ pub(super) async fn play(
     }
     result = result.and(stage.cast.end_models().await);
     let ended = stage.cast.end(result.is_ok()).await;
-    result = result.and(ended);
+    result = decided.unwrap_or(result.and(ended));
     let filed = evidence::write(&stage, result.is_ok());
     result = result.and(filed);
     let Outcome { status, reason, .. } = match (result, stage.bench.skipped.take()) {
@@ -69,39 +75,125 @@ pub(super) async fn play(
     Outcome { status, reason, usage: stage.cast.usage(), ..outcome }
 }
 
+/// The case's timeout, which the steps and the invariants each get in full.
+#[derive(Clone, Copy)]
+pub(super) struct Allowance<'a> {
+    timeout: Option<Period>,
+    pub(super) interrupt: &'a CancellationToken,
+}
+
+impl Allowance<'_> {
+    pub(super) fn fresh(self) -> Deadline {
+        Deadline::for_case(self.timeout, self.interrupt)
+    }
+}
+
 async fn act(job: &Job, stage: &mut Stage, interrupt: &CancellationToken) -> Result<(), Failure> {
-    let case = &job.case;
     let timeout =
-        case.timeout.as_ref().map(|timeout| timeout.resolve(&stage.variables)).transpose()?;
-    let deadline = Deadline::for_case(timeout, interrupt);
-    if case.private_tmp {
+        job.case.timeout.as_ref().map(|timeout| timeout.resolve(&stage.variables)).transpose()?;
+    let allowance = Allowance { timeout, interrupt };
+    match &job.part {
+        Part::Plain | Part::Noted { .. } => attempt(job, stage, allowance).await,
+        Part::Control(_) => control(job, stage, allowance).await,
+        Part::Disturbed(disturbance, _) => {
+            disturbed_run::act(job, disturbance, stage, allowance).await
+        }
+    }
+}
+
+pub(super) async fn set_up(
+    job: &Job,
+    stage: &mut Stage,
+    deadline: &Deadline,
+) -> Result<(), Failure> {
+    if job.case.private_tmp {
         own_tmp::mount(job, &stage.folders)?;
     }
     stage.bench = Bench::new(job, stage)?;
     cast::serve_models(job, stage)?;
-    for service in &case.services {
+    for service in &job.case.services {
         stage.review.a_service_is_down(&stage.github);
-        services::start(stage, &service.name, &deadline).await?;
+        services::start(stage, &service.name, deadline).await?;
     }
-    cast::start_tap(job, stage, &deadline).await?;
-    cast::start_agent(job, stage, &deadline).await?;
+    cast::start_tap(job, stage, deadline).await?;
+    cast::start_agent(job, stage, deadline).await
+}
 
+pub(super) async fn play_steps(
+    job: &Job,
+    stage: &mut Stage,
+    deadline: Deadline,
+) -> Result<(), Failure> {
     let scope = Scope::new(Section::Steps, stage, deadline);
     let mut player = Player::new(stage);
-    let mut result = player.steps(&case.steps, &scope).await;
-    if result.is_ok() && !player.performed_any() {
-        result = Err(Failure::setup("no step ran, so nothing was tested"));
+    player.steps(&job.case.steps, &scope).await?;
+    if player.performed_any() {
+        Ok(())
+    } else {
+        Err(Failure::setup("no step ran, so nothing was tested"))
     }
-    let scope = Scope::new(Section::Invariants, stage, Deadline::for_case(timeout, interrupt));
-    if !case.invariants.is_empty() && !interrupt.is_cancelled() {
-        // A stage that never settles still has invariants to keep.
-        let settled = settle(stage, &scope.deadline).await;
-        let scope = Scope { deadline: Deadline::for_case(timeout, interrupt), ..scope.clone() };
-        let kept = Player::new(stage).steps(&case.invariants, &scope).await;
-        result = graver(result, graver(settled, kept));
+}
+
+/// Settles and checks the invariants, if there are any. Also returns what a sweep saw before them.
+async fn keep_invariants(
+    job: &Job,
+    stage: &mut Stage,
+    allowance: Allowance<'_>,
+) -> (Result<(), Failure>, Vec<Sighting>) {
+    if job.case.invariants.is_empty() || allowance.interrupt.is_cancelled() {
+        return (Ok(()), Vec::new());
     }
-    result?;
-    conclude(stage, &scope.deadline).await
+    // A stage that never settles still has invariants to keep.
+    let settled = settle(stage, &allowance.fresh()).await;
+    let seen = stage.github.local().map(|github| github.end_sweep()).unwrap_or_default();
+    let scope = Scope::new(Section::Invariants, stage, allowance.fresh());
+    let kept = Player::new(stage).steps(&job.case.invariants, &scope).await;
+    (graver(settled, kept), seen.sightings)
+}
+
+async fn attempt(job: &Job, stage: &mut Stage, allowance: Allowance<'_>) -> Result<(), Failure> {
+    if let Part::Noted { for_sweep: true } = job.part {
+        drop(stage.github.require_local()?.begin_sweep(None));
+    }
+    let (deadline, started) = (allowance.fresh(), Instant::now());
+    set_up(job, stage, &deadline).await?;
+    let set_up_ms = started.elapsed().as_millis() as u64;
+    let played = play_steps(job, stage, deadline).await;
+    let (kept, sightings) = keep_invariants(job, stage, allowance).await;
+    graver(played, kept)?;
+    conclude(stage, &allowance.fresh()).await?;
+    if let Part::Noted { .. } = job.part {
+        let notes = Notes { set_up_ms, ..notes(job, stage) };
+        report(Report::Finding(Finding::Notes(notes, sightings)));
+    }
+    Ok(())
+}
+
+fn notes(job: &Job, stage: &Stage) -> Notes {
+    let deliveries = stage.github.local().map(|github| github.deliveries(0)).unwrap_or_default();
+    let acknowledged = deliveries.into_iter().rev().filter_map(|delivery| {
+        Some((delivery.event, delivery.status.filter(|status| (200..300).contains(status))?))
+    });
+    Notes {
+        unique: stage.variables.get("UNIQUE").map(as_text).unwrap_or_default().into_owned(),
+        subjects: control_run::subjects(&job.case, &stage.variables),
+        acknowledgements: acknowledged.collect(),
+        ..stage.variation.notes.clone()
+    }
+}
+
+async fn control(job: &Job, stage: &mut Stage, allowance: Allowance<'_>) -> Result<(), Failure> {
+    stage.review.overlook_webhooks();
+    stage.cast.overlook_troubles();
+    let deadline = allowance.fresh();
+    set_up(job, stage, &deadline).await?;
+    let played = play_steps(job, stage, deadline.clone()).await;
+    let cut_short = deadline.limit.stop().map(|stop| deadline.failure(stop, "in the steps"));
+    let (kept, _) = keep_invariants(job, stage, allowance).await;
+    if let Some(tally) = stage.variation.tally() {
+        report(Report::Finding(Finding::Control(tally.verdict(cut_short.as_ref()))));
+    }
+    graver(played, kept)
 }
 
 /// Gives what the last step set off the time to go wrong, or to meet a fault that is still waiting.

@@ -1,8 +1,10 @@
 //! The side of a run that plays one case, inside its isolation.
 
 mod cast;
+mod control_run;
 mod credentials;
 mod criteria;
+mod disturbed_run;
 pub(crate) mod entry;
 mod evidence;
 mod github;
@@ -24,3 +26,5 @@ mod settle;
 mod stage;
 mod steps;
 mod unchanged;
+mod understudy;
+mod variation;

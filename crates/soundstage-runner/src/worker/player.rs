@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Instant;
 
 use serde_json::Value;
-use soundstage_core::event::{CaseEvent, Section, Status, StepResult};
+use soundstage_core::event::{Section, Status, StepResult, TrialEvent, now_ms};
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::matchers::run_jq;
 use soundstage_scenario::{Action, Assignments, Mode, Phase, Step};
@@ -51,7 +51,7 @@ impl<'a> Player<'a> {
                     _ => self.step(step, scope.clone()).await,
                 },
             );
-            if must_stop(&result, scope) {
+            if self.must_stop(&result, scope) {
                 break;
             }
         }
@@ -76,7 +76,7 @@ impl<'a> Player<'a> {
         let mut result = Ok(());
         for row in if phase.each.is_empty() { &once[..] } else { &phase.each } {
             result = graver(result, self.row(step, phase, row, outer.clone()).await);
-            if must_stop(&result, &outer) {
+            if self.must_stop(&result, &outer) {
                 break;
             }
         }
@@ -112,8 +112,25 @@ impl<'a> Player<'a> {
         if !matches!(admission, Ok(Admission::Run)) {
             return conclude(result, admission);
         }
-        doing(result.to_string());
         self.performed_any = true;
+        self.stage.variation.begin(step);
+        let outcome = if self.stage.variation.silences(step) {
+            Ok(Admission::Skip("the agent does nothing and says nothing".to_owned()))
+        } else {
+            self.perform(step, &scope, &mut result).await.map_err(|failure| failure.at(&step.at))
+        };
+        fill_in(&mut result, &outcome);
+        self.stage.variation.end(step, &result, &mut self.stage.variables);
+        conclude(result, outcome)
+    }
+
+    async fn perform(
+        &mut self,
+        step: &Step,
+        scope: &Scope,
+        result: &mut StepResult,
+    ) -> Result<Admission, Failure> {
+        doing(result.to_string());
         self.stage.steps_begun += 1;
         let folder = format!("steps/{:02}", self.stage.steps_begun);
         let evidence = self.stage.folders.evidence.join(&folder);
@@ -123,7 +140,7 @@ impl<'a> Player<'a> {
         let mut outcome = tokio::select! {
             biased;
             death = death => Err(death),
-            outcome = persist(self.stage, step, &scope, &evidence) => outcome,
+            outcome = persist(self.stage, step, scope, &evidence) => outcome,
         };
         // What the review finds is the likelier cause of whatever else went wrong.
         let news = self.stage.review.news(&self.stage.github, &self.stage.services).await;
@@ -151,7 +168,7 @@ impl<'a> Player<'a> {
         result.shown = outcome.as_mut().ok().and_then(Option::take);
         let admission = self.stage.bench.excuse().map_or(Admission::Run, Admission::Skip);
         result.judged = std::mem::take(&mut self.stage.bench.judged);
-        conclude(result, outcome.map(|_| admission).map_err(|failure| failure.at(&step.at)))
+        outcome.map(|_| admission)
     }
 
     /// Fills in the scope for a step, as far as `only` and `if` let it run.
@@ -191,6 +208,12 @@ impl<'a> Player<'a> {
         Ok(Admission::Run)
     }
 
+    /// Only the steps of a run that is no control end at a failure.
+    fn must_stop(&self, result: &Result<(), Failure>, scope: &Scope) -> bool {
+        let goes_on = scope.section != Section::Steps || self.stage.variation.tally().is_some();
+        result.is_err() && (!goes_on || scope.deadline.limit.stop().is_some())
+    }
+
     fn refused_hosts(&self) -> Vec<String> {
         self.stage.github.local().map(|github| github.refused_hosts()).unwrap_or_default()
     }
@@ -204,7 +227,9 @@ impl<'a> Player<'a> {
             section: scope.section,
             phases: scope.phases.clone(),
             line: step.at.line,
+            started_ms: now_ms(),
             duration_ms: 0,
+            failure: None,
             shown: None,
             judged: Vec::new(),
             evidence: None,
@@ -220,13 +245,8 @@ pub(super) fn graver(first: Result<(), Failure>, then: Result<(), Failure>) -> R
     }
 }
 
-fn must_stop(result: &Result<(), Failure>, scope: &Scope) -> bool {
-    result.is_err() && (scope.section == Section::Steps || scope.deadline.limit.stop().is_some())
-}
-
-/// Reports a step's result.
-fn conclude(mut result: StepResult, outcome: Result<Admission, Failure>) -> Result<(), Failure> {
-    match &outcome {
+fn fill_in(result: &mut StepResult, outcome: &Result<Admission, Failure>) {
+    match outcome {
         Ok(Admission::Run) => {}
         Ok(Admission::Skip(reason)) => {
             (result.status, result.message) = (Status::Skip, Some(reason.clone()))
@@ -235,8 +255,14 @@ fn conclude(mut result: StepResult, outcome: Result<Admission, Failure>) -> Resu
             result.status = failure.kind.into();
             result.kind = Some(failure.kind).filter(|kind| *kind != Kind::NotApplicable);
             result.message = Some(failure.to_string());
+            result.failure = result.status.went_wrong().then(|| failure.into());
         }
     }
-    report(Report::Case(CaseEvent::Step(result)));
+}
+
+/// Reports a step's result.
+fn conclude(mut result: StepResult, outcome: Result<Admission, Failure>) -> Result<(), Failure> {
+    fill_in(&mut result, &outcome);
+    report(Report::Trial(TrialEvent::Step(Box::new(result))));
     outcome.map(drop)
 }

@@ -3,9 +3,10 @@
 use std::cell::OnceCell;
 use std::fs;
 use std::path::Path;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use soundstage_core::audit::Source;
+use soundstage_core::duration::Period;
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::variables::Variables;
 use soundstage_process::Stop;
@@ -15,6 +16,7 @@ use super::cast::share_variables;
 use super::judge::{Taken, judge};
 use super::pause::Pause;
 use super::scope::{Deadline, Scope};
+use super::settle::settle;
 use super::stage::{Stage, cannot};
 use super::steps::action::{Context, perform};
 use super::unchanged::Snapshot;
@@ -35,6 +37,7 @@ pub(super) async fn persist(
     // On a real GitHub each try counts against the rate limit.
     let longest = Duration::from_millis(if stage.github.local().is_some() { 500 } else { 5000 });
     let (mut tries, mut pause) = (0, Pause::up_to(longest));
+    let (started, mut has_settled) = (Instant::now(), false);
     let stop = loop {
         match (try_once(stage, step, scope, &window, evidence, &before).await, window.limit.stop())
         {
@@ -50,6 +53,15 @@ pub(super) async fn persist(
             (outcome, _) => return outcome,
         }
         tries += 1;
+        // In a control run or under a disturbance, what is waited for may never come.
+        if stage.variation.usual_time().is_some_and(|usual| started.elapsed() >= usual * 2) {
+            if let Some(unmet) = unmet.take_if(|_| has_settled) {
+                let message = format!("{} (still so once the stage had settled)", unmet.message);
+                return Err(Failure { message, ..unmet });
+            }
+            stage.review.disturb();
+            has_settled = settle(stage, &window).await.is_ok();
+        }
         tokio::select! {
             biased;
             stop = window.limit.reached() => break stop,
@@ -84,8 +96,12 @@ async fn try_once(
     }
     fs::create_dir_all(evidence).map_err(cannot("make a folder for the evidence"))?;
     let variables: Variables = scope.variables(stage);
-    let deadline = &deadline
+    let mut deadline = deadline
         .for_step(step.timeout.as_ref().map(|timeout| timeout.resolve(&variables)).transpose()?);
+    if let Some(patience) = stage.variation.patience(step) {
+        deadline = deadline.narrowed(Period(patience), "this run's allowance for the command");
+    }
+    let deadline = &deadline;
     stage.github.set_ambient_source(match step.action {
         Action::Prompt(_) | Action::Tool(_) => Source::Agent,
         Action::Run(_) => Source::Step,

@@ -31,6 +31,8 @@ pub(super) struct Review {
     deliveries_checked: (u64, BTreeSet<u64>),
     /// The deliveries that were queued while a service was stopped or starting.
     outages: Vec<Range<u64>>,
+    /// Whether a webhook that was not taken is no failure.
+    overlooks_webhooks: bool,
     /// Present from a settle until something gives the services new work.
     calm: Option<Calm>,
     /// Each fault's number, and its step.
@@ -85,13 +87,22 @@ impl Review {
         }
     }
 
+    pub(super) fn overlook_webhooks(&mut self) {
+        self.overlooks_webhooks = true;
+    }
+
+    /// Has [`Self::new_gap`] tell again of what it has told.
+    pub(super) fn forget_gaps(&mut self) {
+        (self.gaps_reported, self.troubles_reported, self.calls_checked) = (0, 0, 0);
+    }
+
     pub(super) fn is_settled(&self) -> bool {
         self.calm.is_some()
     }
 
     pub(super) fn settled(&mut self, github: &GitHub, services: &Services, variables: &Variables) {
         let Some(github) = github.local() else { return };
-        let ports = services.living().filter_map(|service| {
+        let ports = services.living().into_iter().filter_map(|service| {
             as_text(variables.get(&given_name(&service.name, "PORT"))?).parse().ok()
         });
         let connections = ports.map(|port| (port, peers_of(port))).collect();
@@ -171,7 +182,7 @@ impl Review {
 
     /// A bot's silence says nothing about a webhook that it never took.
     fn refused_webhook(&mut self, github: &GitHub, services: &Services) -> Option<Failure> {
-        let github = github.local()?;
+        let github = github.local().filter(|_| !self.overlooks_webhooks)?;
         let (all_up_to, beyond) = &mut self.deliveries_checked;
         let mut new = github.deliveries(*all_up_to);
         new.retain(|delivery| beyond.insert(delivery.seq));
@@ -190,7 +201,7 @@ impl Review {
             || format!("there was no answer: {}", error.unwrap_or_default()),
             |status| format!("it answered {status}"),
         );
-        let logs = services.living().map(|service| service.last_lines());
+        let logs = services.living().into_iter().map(|service| service.last_lines());
         let seen: Vec<String> =
             std::iter::once(response).chain(logs).filter(|text| !text.trim().is_empty()).collect();
         Some(

@@ -2,14 +2,15 @@
 
 use std::cell::Cell;
 use std::fs;
-use std::path::PathBuf;
+use std::rc::Rc;
 use std::time::Duration;
 
 use soundstage_core::audit::Source;
 use soundstage_core::event::{Role, Version};
 use soundstage_core::failure::{Failure, Kind};
+use soundstage_core::matchers::regex;
 use soundstage_core::position::Position;
-use soundstage_core::variables::Variables;
+use soundstage_core::variables::{Variables, as_text, given_name};
 use soundstage_process::{Command, Exit, Tree, port_is_taken, tail};
 use soundstage_scenario::{Idle, Service};
 
@@ -19,6 +20,7 @@ use super::ready::Probe;
 use super::scope::Deadline;
 use super::stage::{Stage, cannot};
 use super::steps::run::bash;
+use super::understudy::{self, Cues};
 use crate::protocol::Report;
 
 const LAST_LINES: usize = 20;
@@ -27,11 +29,17 @@ pub(super) const DEFAULT_QUIET: Duration = Duration::from_millis(500);
 pub(super) struct Running {
     pub(super) name: String,
     pub(super) tree: Tree,
-    pub(super) rest: Rest,
     /// Whether its end would be news.
     pub(super) watched: Cell<bool>,
+    launch: Rc<Launch>,
+}
+
+/// All that it takes to start a service.
+struct Launch {
     at: Position,
-    log: PathBuf,
+    command: Command,
+    probe: Option<Probe>,
+    rest: Rest,
 }
 
 /// How to tell that a service has no work pending.
@@ -51,45 +59,48 @@ impl Running {
     ) -> Result<Self, Failure> {
         let name = &service.name;
         doing(format!("starting the service {name}"));
-        let (command, variables) = command(service, stage)?;
-        let probe =
-            service.ready.as_ref().map(|ready| Probe::new(ready, &variables)).transpose()?;
-        let rest = Rest::new(service, &command, &variables)?;
+        let (mut launch, variables) = Launch::new(service, stage)?;
         let fixed =
             service.port.as_ref().map(|port| port.resolve(&variables)).transpose()?.map(u16::from);
-        let mut ports = fixed.into_iter().chain(probe.as_ref().and_then(Probe::local_port));
+        let mut ports = fixed.into_iter().chain(launch.probe.as_ref().and_then(Probe::local_port));
         if let Some(port) = ports.find(|port| port_is_taken(*port)) {
             let message = format!(
                 "the service {name} needs port {port}, which is already in use; free it, or leave out `port` to get a free one"
             );
             return Err(Failure::setup(message).at(&service.at));
         }
-        let earlier = fs::metadata(&command.stdout).ok().map(|log| log.len() as usize);
-        if let (Some(script), None) = (&service.version, earlier) {
-            let version = ask(&beside(&command, script, "version.txt"), deadline).await.ok();
+        if stage.variation.has_understudy(name) {
+            launch = launch.understudy(name, stage)?;
+        } else if let (Some(script), false) = (&service.version, launch.command.stdout.exists()) {
+            let version = ask(&beside(&launch.command, script, "version.txt"), deadline).await.ok();
             report(Report::Version(Version { role: Role::Service, name: name.clone(), version }));
         }
-
         stage.github.set_ambient_source(Source::Service);
-        let tree = command.spawn().map_err(|error| {
-            Failure::setup(format!("cannot start the service {name}: {error}")).at(&service.at)
+        Self::launch(name, Rc::new(launch), deadline).await
+    }
+
+    /// Starts it once more, as it was started.
+    pub(super) async fn again(&self, deadline: &Deadline) -> Result<Self, Failure> {
+        Self::launch(&self.name, Rc::clone(&self.launch), deadline).await
+    }
+
+    async fn launch(name: &str, launch: Rc<Launch>, deadline: &Deadline) -> Result<Self, Failure> {
+        let earlier = fs::metadata(&launch.command.stdout).map_or(0, |log| log.len() as usize);
+        let tree = launch.command.spawn().map_err(|error| {
+            Failure::setup(format!("cannot start the service {name}: {error}")).at(&launch.at)
         })?;
-        let running = Self {
-            name: name.clone(),
-            tree,
-            rest,
-            watched: Cell::new(true),
-            at: service.at.clone(),
-            log: command.stdout,
-        };
-        if let Some(probe) = probe
-            && let Err(reason) =
-                running.await_ready(&probe, earlier.unwrap_or_default(), deadline).await
+        let running = Self { name: name.to_owned(), tree, watched: Cell::new(true), launch };
+        if let Some(probe) = &running.launch.probe
+            && let Err(reason) = running.await_ready(probe, earlier, deadline).await
         {
             running.tree.end().await;
             return Err(running.failure(&reason));
         }
         Ok(running)
+    }
+
+    pub(super) fn rest(&self) -> &Rest {
+        &self.launch.rest
     }
 
     async fn await_ready(
@@ -103,7 +114,7 @@ impl Running {
         let stop = tokio::select! {
             biased;
             exit = self.tree.wait() => return Err(died(exit, "before it was ready")),
-            () = probe.wait(&self.tree, &self.log, earlier, &mut last_try) => return Ok(()),
+            () = probe.wait(&self.tree, &self.launch.command.stdout, earlier, &mut last_try) => return Ok(()),
             stop = deadline.limit.reached() => stop,
         };
         let stopped = deadline.failure(stop, "waiting");
@@ -122,7 +133,7 @@ impl Running {
 
     /// Asks its `idle` probe, if it has one. The error says why it is not idle.
     pub(super) async fn ask_if_idle(&self, deadline: &Deadline) -> Result<(), String> {
-        match &self.rest {
+        match self.rest() {
             Rest::Http(url) => url.probe().await,
             Rest::Run(command) => ask(command, deadline).await.map(drop),
             Rest::Quiet(_) => Ok(()),
@@ -130,13 +141,41 @@ impl Running {
     }
 
     pub(super) fn last_lines(&self) -> String {
-        tail(&self.log, LAST_LINES)
+        tail(&self.launch.command.stdout, LAST_LINES)
     }
 
     fn failure(&self, what: &str) -> Failure {
         Failure::setup(format!("the service {} {what}", self.name))
-            .at(&self.at)
+            .at(&self.launch.at)
             .seen(&self.last_lines())
+    }
+}
+
+impl Launch {
+    /// Also returns the variables for the service's other keys.
+    fn new(service: &Service, stage: &Stage) -> Result<(Self, Variables), Failure> {
+        let (command, variables) = command(service, stage)?;
+        let probe =
+            service.ready.as_ref().map(|ready| Probe::new(ready, &variables)).transpose()?;
+        let rest = Rest::new(service, &command, &variables)?;
+        Ok((Self { at: service.at.clone(), command, probe, rest }, variables))
+    }
+
+    /// What takes this service's ports in a control run.
+    fn understudy(self, name: &str, stage: &Stage) -> Result<Self, Failure> {
+        let given = stage.variables.get(&given_name(name, "PORT"));
+        let given = given.and_then(|port| as_text(port).parse().ok());
+        let cues = Cues {
+            ports: given.into_iter().chain(self.probe.and_then(|it| it.local_port())).collect(),
+            statuses: stage.variation.notes.acknowledgements.clone(),
+        };
+        let Command { env, cwd, stdout, stderr, .. } = self.command;
+        Ok(Self {
+            at: self.at,
+            command: bash(&cues.script()?, env, &cwd, stdout, stderr),
+            probe: Some(Probe::Log(regex(understudy::READY)?)),
+            rest: Rest::Quiet(Duration::ZERO),
+        })
     }
 }
 

@@ -1,5 +1,6 @@
 //! The programs that run beside the steps, taken together.
 
+use std::cell::RefCell;
 use std::rc::Rc;
 use std::task::Poll;
 use std::time::{Duration, Instant};
@@ -17,23 +18,55 @@ const LONGEST_LAST_LOOK: Duration = Duration::from_secs(2);
 
 pub(super) struct Services {
     pub(super) declared: Vec<Service>,
-    /// In the order in which they started.
-    running: Vec<Rc<Running>>,
+    /// In the order in which they started. A sweep replaces one while a step runs.
+    running: Rc<RefCell<Vec<Rc<Running>>>>,
 }
 
 impl Services {
     pub(super) fn new(declared: Vec<Service>) -> Self {
-        Self { declared, running: Vec::new() }
+        Self { declared, running: Rc::default() }
+    }
+
+    fn running(&self) -> Vec<Rc<Running>> {
+        self.running.borrow().clone()
     }
 
     /// Those that have been started, and have neither been stopped nor died.
-    pub(super) fn living(&self) -> impl Iterator<Item = &Rc<Running>> {
-        self.running.iter().filter(|service| service.tree.exit().is_none())
+    pub(super) fn living(&self) -> Vec<Rc<Running>> {
+        self.running().into_iter().filter(|service| service.tree.exit().is_none()).collect()
+    }
+
+    /// Kills whichever is connected to GitHub, on these ports, and starts it again. Where that cannot be told, all are
+    /// killed. It borrows nothing, and does nothing until it is awaited.
+    pub(super) fn kill_and_restart(
+        &self,
+        ports: [u16; 2],
+        deadline: Deadline,
+    ) -> impl Future<Output = Result<(), Failure>> + use<> {
+        let services = Self { declared: Vec::new(), running: Rc::clone(&self.running) };
+        async move {
+            let calls = |it: &Rc<Running>| it.tree.is_connected_to(&ports) == Some(true);
+            let mut victims = services.living();
+            if victims.iter().any(calls) {
+                victims.retain(calls);
+            }
+            for victim in &victims {
+                victim.watched.set(false);
+                victim.tree.kill().await;
+            }
+            for victim in &victims {
+                let again = Rc::new(victim.again(&deadline).await?);
+                let mut running = services.running.borrow_mut();
+                let places = running.iter_mut().filter(|it| Rc::ptr_eq(it, victim));
+                places.for_each(|place| *place = Rc::clone(&again));
+            }
+            Ok(())
+        }
     }
 
     /// Waits for one that is running now to end by itself. It borrows nothing, so a step can run meanwhile.
     pub(super) fn death(&self) -> impl Future<Output = Failure> + use<> {
-        let services = self.running.clone();
+        let services = self.running();
         async move {
             let mut ends: Vec<_> =
                 services.iter().map(|service| (service, Box::pin(service.tree.wait()))).collect();
@@ -54,16 +87,18 @@ impl Services {
 
     /// The failure of a service that has ended by itself, once for each.
     pub(super) fn new_death(&self) -> Option<Failure> {
-        self.running.iter().find_map(|service| service.new_death())
+        self.running().iter().find_map(|service| service.new_death())
     }
 
     /// A crash that the last step caused takes a moment to end its process, so this lets busy services come to rest.
     pub(super) async fn last_look(&self) -> Result<(), Failure> {
         let started = Instant::now();
         let mut restful_looks = 0;
-        while !self.running.is_empty() && restful_looks < 3 && started.elapsed() < LONGEST_LAST_LOOK
+        while !self.running().is_empty()
+            && restful_looks < 3
+            && started.elapsed() < LONGEST_LAST_LOOK
         {
-            let is_busy = self.running.iter().any(|service| service.tree.is_busy() == Some(true));
+            let is_busy = self.running().iter().any(|service| service.tree.is_busy() == Some(true));
             restful_looks = if is_busy { 0 } else { restful_looks + 1 };
             if let Ok(death) = tokio::time::timeout(BETWEEN_LOOKS, self.death()).await {
                 return Err(death);
@@ -74,12 +109,12 @@ impl Services {
 
     /// From here on, a service's end is no failure.
     pub(super) fn stop_watching(&self) {
-        self.running.iter().for_each(|service| service.watched.set(false));
+        self.running().iter().for_each(|service| service.watched.set(false));
     }
 
     /// Ends them, last first.
     pub(super) async fn end(&mut self) {
-        while let Some(service) = self.running.pop() {
+        for service in self.running.take().into_iter().rev() {
             service.tree.end().await;
         }
     }
@@ -90,7 +125,7 @@ impl Services {
                 let hint = suggest(name, self.declared.iter().map(|service| service.name.as_str()));
                 Failure::setup(format!("unknown service `{name}`: {hint}"))
             })?;
-        Ok((service.clone(), self.running.iter().position(|running| running.name == name)))
+        Ok((service.clone(), self.running().iter().position(|running| running.name == name)))
     }
 }
 
@@ -109,8 +144,9 @@ pub(super) async fn start(
         .bound(stage.github.deliveries_answered(), "waiting for webhooks to be answered")
         .await?;
     let running = Running::start(&service, stage, deadline).await?;
-    stage.services.running.push(Rc::new(running));
-    if stage.services.running.len() == stage.services.declared.len() {
+    stage.services.running.borrow_mut().push(Rc::new(running));
+    if stage.services.running().len() == stage.services.declared.len() {
+        stage.github.local().inspect(|github| github.allow_kills(true));
         stage.review.services_are_up(&stage.github);
     }
     Ok(())
@@ -128,8 +164,12 @@ pub(super) async fn stop(
     deadline
         .bound(stage.github.deliveries_answered(), "waiting for webhooks to be answered")
         .await?;
+    if let Some(github) = stage.github.local() {
+        github.allow_kills(false);
+        deadline.bound(github.outage_over(), "waiting for a killed service to come back").await?;
+    }
     stage.review.a_service_is_down(&stage.github);
-    let running = stage.services.running.remove(index);
+    let running = stage.services.running.borrow_mut().remove(index);
     let death = running.new_death();
     running.watched.set(false);
     running.tree.end().await;

@@ -17,6 +17,9 @@ use super::stage::Stage;
 
 const BETWEEN_LOOKS: Duration = Duration::from_millis(10);
 
+/// A service that waits to try a disturbed call again shows no sign of work, and a rate limit asks for a second.
+const TIME_TO_RETRY: Duration = Duration::from_millis(1250);
+
 pub(super) fn time_to_settle(deadline: &Deadline) -> Deadline {
     deadline.unless_chosen(Duration::from_secs(60), "the default time to settle")
 }
@@ -59,11 +62,16 @@ async fn round(stage: &Stage, deadline: &Deadline, obstacle: &mut String) -> boo
         github.settle().await;
     }
 
+    let living = stage.services.living();
     let mut windows = Vec::new();
-    for service in stage.services.living() {
-        if let Rest::Quiet(length) = service.rest {
-            windows.push(Window::open(&service.name, Some(&service.tree), length));
+    for service in &living {
+        if let Rest::Quiet(length) = service.rest() {
+            windows.push(Window::open(&service.name, Some(&service.tree), *length));
         }
+    }
+    let disturbed = github.and_then(Server::awaits_retry);
+    if !windows.is_empty() && disturbed.is_some_and(|then| then.elapsed() < TIME_TO_RETRY) {
+        return false;
     }
     // A bot that a step started has no probe, and no processes that we know of.
     if stage.services.declared.is_empty()
@@ -79,7 +87,7 @@ async fn round(stage: &Stage, deadline: &Deadline, obstacle: &mut String) -> boo
             format!("the service {name} keeps using the processor; give it an `idle` probe");
         tokio::time::sleep(BETWEEN_LOOKS).await;
     }
-    for service in stage.services.living() {
+    for service in &living {
         if let Err(reason) = service.ask_if_idle(deadline).await {
             *obstacle = format!("the service {} is not idle: {reason}", service.name);
             return false;

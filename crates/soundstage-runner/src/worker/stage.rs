@@ -23,7 +23,9 @@ use super::github::GitHub;
 use super::review::Review;
 use super::scope::Deadline;
 use super::services::Services;
+use super::variation::Variation;
 use crate::live::remote::Remote;
+use crate::part::Part;
 use crate::protocol::{Folders, Job, random_word};
 use crate::way_out;
 
@@ -44,6 +46,7 @@ pub(super) struct Stage {
     pub(super) bench: Bench,
     pub(super) services: Services,
     pub(super) review: Review,
+    pub(super) variation: Variation,
     /// By step id.
     pub(super) marks: HashMap<String, Mark>,
     /// How many steps have been given a folder of evidence.
@@ -130,6 +133,7 @@ impl Stage {
             bench: Bench::default(),
             services: Services::new(case.services.clone()),
             review: Review::default(),
+            variation: Variation::new(&job.part, !case.models.is_empty()),
             marks: HashMap::new(),
             steps_begun: 0,
             base_env,
@@ -271,7 +275,11 @@ fn first_variables(job: &Job, folders: &Folders, api: &str) -> Variables {
         inherited.map(|(name, value)| (name.to_string_lossy(), value.to_string_lossy())).collect();
     given.set("SCENARIO_DIR", job.case.folder.to_string_lossy());
     given.set("WORKSPACE", folders.workspace.to_string_lossy());
-    given.set("UNIQUE", random_word());
+    match &job.part {
+        // What a control run borrows from the attempt may hold it.
+        Part::Control(notes) => given.set("UNIQUE", notes.unique.as_str()),
+        _ => given.set("UNIQUE", random_word()),
+    }
     // GitHub's times are whole seconds, and this one is compared with them as text.
     given.set("STARTED_AT", format!("{:.0}", jiff::Timestamp::now()));
     given.set("GITHUB_API_URL", api);

@@ -120,6 +120,7 @@ impl Checker<'_> {
         if let Some(driver) = driver.filter(|_| prompts) {
             self.desktop(driver, scenario, &mut requires);
         }
+        let (repeat, min_pass) = self.attempts(scenario, scope);
         Case {
             id,
             name,
@@ -151,6 +152,8 @@ impl Checker<'_> {
             invariants: scenario.invariants.clone(),
             teardown: scenario.teardown.clone(),
             timeout: scenario.timeout.clone(),
+            repeat,
+            min_pass,
         }
     }
 

@@ -85,10 +85,6 @@ impl<'a> Field<'a> {
     pub(super) fn fields(self, shape: &Shape) -> Fields<'a> {
         let known: Vec<&'static str> = shape.keys.iter().map(|(key, ..)| *key).collect();
         let entries = self.node.entries();
-        // The other keys beside an action that this version lacks may well be that action's own.
-        let is_foreign = !shape.needs.is_empty()
-            && !shape.needs.iter().copied().flatten().any(|key| self.node.get(key).is_some())
-            && entries.iter().any(|entry| yaml::is_reserved(shape.name, &entry.key.value));
         let mut found = Fields { fields: Vec::new() };
         let mut is_understood = self.is_map() || self.node.is_null();
         for (field, entry) in self.entries().zip(entries) {
@@ -97,13 +93,9 @@ impl<'a> Field<'a> {
                 continue;
             }
             is_understood = false;
-            let is_reserved = yaml::is_reserved(shape.name, field.key);
-            let problem = yaml::unknown_key(shape.name, &entry.key, &known);
+            let problem = yaml::unknown_key(&entry.key, &known);
             let meant = nearest(field.key, known.iter().copied()).filter(|key| {
-                !is_reserved
-                    && !field.node.is_null()
-                    && self.node.get(key).is_none()
-                    && found.get(key).is_none()
+                !field.node.is_null() && self.node.get(key).is_none() && found.get(key).is_none()
             });
             // `{contains: a, b}` has a key `b` with no value.
             let follows_comma = field.node.is_null()
@@ -111,7 +103,7 @@ impl<'a> Field<'a> {
                 && found.iter().any(|other| other.node.at.line == field.key_at.line);
             if follows_comma {
                 self.note(problem.hint("a comma ends a value inside { }: put the text in quotes"));
-            } else if is_reserved || !is_foreign {
+            } else {
                 self.note(problem);
             }
             found.fields.extend(meant.map(|key| Field { key, ..field }));

@@ -46,6 +46,8 @@ pub(crate) struct Scenario {
     pub(crate) invariants: Vec<Step>,
     pub(crate) teardown: Vec<Step>,
     pub(crate) timeout: Option<Setting<Period>>,
+    pub(crate) repeat: Option<Text>,
+    pub(crate) min_pass: Option<Text>,
 }
 
 /// The `requires` and `na` of a scenario or a row.
@@ -142,6 +144,8 @@ fn top_level(root: Field<'_>) -> Scenario {
         invariants: fields.all("invariants", steps),
         teardown: fields.all("teardown", steps),
         timeout: fields.read("timeout", Field::setting),
+        repeat: fields.read("repeat", Field::template),
+        min_pass: fields.read("min_pass", Field::template),
     }
 }
 

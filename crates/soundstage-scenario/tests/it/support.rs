@@ -36,6 +36,7 @@ pub(crate) fn load_paths(paths: &[PathBuf], vars: &Variables, agent: Option<&str
             agent,
             command: None,
             model: Default::default(),
+            repeat: None,
             drivers: &drivers,
             operations: &operations,
         },
