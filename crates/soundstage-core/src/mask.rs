@@ -1,75 +1,123 @@
 //! Keeping secrets out of what is shown and stored.
 
-use base64::prelude::*;
-use percent_encoding::{AsciiSet, NON_ALPHANUMERIC, utf8_percent_encode};
-use regex::bytes::Regex;
+mod pieces;
+mod spelling;
 
-const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b'_').remove(b'~');
+use std::borrow::Cow;
+use std::cmp::Reverse;
+use std::collections::BTreeSet;
+use std::ops::Range;
+
+use regex::bytes::{NoExpand, Regex, RegexBuilder};
+use serde_json::Value;
+
+use pieces::{CONTEXT, Pieces};
+
 const MASK: &str = "***";
+
+/// A string of this many bytes may have been cut off with no mark, as the answer to a webhook is.
+const LONG: usize = 1024;
 
 /// Replaces secrets by `***`: whole and line by line, as they are and as JSON, URLs and base64 spell them.
 #[derive(Debug, Clone, Default)]
-pub struct Masker {
-    pattern: Option<Regex>,
-    /// Longest first.
-    forms: Vec<String>,
+pub struct Masker(Option<Secrets>);
+
+#[derive(Debug, Clone)]
+struct Secrets {
+    whole: Regex,
+    pieces: Pieces,
+    /// The strings within secrets that are JSON.
+    members: BTreeSet<String>,
+    /// The most bytes that one secret can take.
+    longest: usize,
 }
 
 impl Masker {
     /// A masker for these values. Blank ones are ignored.
     pub fn new<'a>(secrets: impl IntoIterator<Item = &'a str>) -> Result<Self, regex::Error> {
-        let mut forms = Vec::new();
+        let (mut texts, mut members) = (BTreeSet::new(), BTreeSet::new());
         for secret in secrets.into_iter().map(str::trim).filter(|secret| !secret.is_empty()) {
-            // A short line of a longer secret, such as a closing brace, gives nothing away.
-            for text in secret.lines().map(str::trim).filter(|line| line.len() >= 8).chain([secret])
-            {
-                forms.extend(spellings(text));
+            let lines = secret.lines().map(str::trim).filter(|line| tells_something(line));
+            texts.extend(lines.chain([secret]).map(str::to_owned));
+            let json = serde_json::from_str(secret).unwrap_or_default();
+            let within = spelling::members(&json).into_iter().filter(|it| tells_something(it));
+            members.extend(within.map(str::to_owned));
+        }
+        // Only in their quotes, as some are everyday words.
+        texts.extend(members.iter().map(|member| Value::from(member.as_str()).to_string()));
+        let (mut patterns, mut forms) = (Vec::new(), BTreeSet::new());
+        for text in &texts {
+            let (pattern, longest) = spelling::however_escaped(text);
+            patterns.push((Reverse(text.len()), pattern, longest));
+            forms.extend(spelling::usual(text).map(|form| (form, false)));
+            for form in spelling::in_base64(text) {
+                patterns.push((Reverse(form.len()), regex::escape(&form), form.len()));
+                forms.insert((form, true));
             }
         }
         // The first alternative that matches wins, and one secret may begin with another.
-        forms.sort_by(|a, b| b.len().cmp(&a.len()).then_with(|| a.cmp(b)));
-        forms.dedup();
-        if forms.is_empty() {
+        patterns.sort();
+        patterns.dedup();
+        let Some(longest) = patterns.iter().map(|(.., longest)| *longest).max() else {
             return Ok(Self::default());
-        }
-        let alternatives: Vec<String> = forms.iter().map(|form| regex::escape(form)).collect();
-        Ok(Self { pattern: Some(Regex::new(&alternatives.join("|"))?), forms })
+        };
+        let alternatives: Vec<&str> = patterns.iter().map(|(_, it, _)| it.as_str()).collect();
+        let whole = RegexBuilder::new(&alternatives.join("|")).size_limit(1 << 28).build()?;
+        Ok(Self(Some(Secrets { whole, pieces: Pieces::new(forms), members, longest })))
     }
 
-    /// The text without its secrets, nor the start of one that shortening cut off.
+    /// Whether it has nothing to mask.
+    pub fn is_empty(&self) -> bool {
+        self.0.is_none()
+    }
+
+    /// The text without its secrets, nor the pieces that shortening or wrapping left of one.
     pub fn text(&self, text: &str) -> String {
-        let whole = self.drain(&mut text.as_bytes().to_vec(), true);
-        let mut masked = String::with_capacity(whole.len());
-        for piece in String::from_utf8_lossy(&whole).split_inclusive('…') {
-            match piece.strip_suffix('…').and_then(|cut| self.without_unfinished_secret(cut)) {
-                Some(rest) => masked.extend([rest, MASK, "…"]),
-                None => masked.push_str(piece),
-            }
-        }
-        masked
+        String::from_utf8_lossy(&self.drain(&mut text.into(), true)).into_owned()
     }
 
-    fn without_unfinished_secret<'a>(&self, text: &'a str) -> Option<&'a str> {
-        let starts = self
-            .forms
-            .iter()
-            .flat_map(|form| form.char_indices().skip(3).map(|(end, _)| &form[..end]));
-        starts.filter_map(|start| text.strip_suffix(start)).min_by_key(|rest| rest.len())
+    /// The same for a string that was read out of JSON.
+    pub fn json_string(&self, text: &str) -> String {
+        if self.0.as_ref().is_some_and(|secrets| secrets.members.contains(text)) {
+            return MASK.to_owned();
+        }
+        if text.len() < LONG {
+            return self.text(text);
+        }
+        let masked = self.text(&format!("{text}…"));
+        masked.strip_suffix('…').unwrap_or(&masked).to_owned()
+    }
+
+    /// Masks whole secrets only, for a text that is played back and so must lose nothing to a guess.
+    pub fn whole_secrets(&self, text: &str) -> String {
+        let masked = self.0.as_ref().map_or(Cow::from(text.as_bytes()), |secrets| {
+            secrets.whole.replace_all(text.as_bytes(), NoExpand(MASK.as_bytes()))
+        });
+        String::from_utf8_lossy(&masked).into_owned()
     }
 
     /// Masks a stream: takes from `pending` what can be passed on, and leaves what may be the start of a secret.
     /// At the stream's `end` it takes everything.
     pub fn drain(&self, pending: &mut Vec<u8>, end: bool) -> Vec<u8> {
-        let (Some(pattern), Some(longest)) = (&self.pattern, self.forms.first()) else {
+        let Some(secrets) = &self.0 else {
             return std::mem::take(pending);
         };
-        let safe = if end { pending.len() } else { pending.len().saturating_sub(longest.len()) };
+        let held = if end { 0 } else { secrets.longest + 3 * CONTEXT };
+        let Some(safe @ 1..) = pending.len().checked_sub(held) else {
+            return Vec::new();
+        };
         let mut masked = Vec::with_capacity(safe);
         let mut taken = 0;
-        for secret in pattern.find_iter(pending).take_while(|secret| secret.start() < safe) {
-            masked.extend_from_slice(&pending[taken..secret.start()]);
-            masked.extend_from_slice(MASK.as_bytes());
-            taken = secret.end();
+        for secret in secrets.find(pending) {
+            // One just after `safe` is taken too, as it may be known only by what stands before it.
+            if secret.start >= taken.max(safe + CONTEXT) {
+                break;
+            }
+            if secret.start >= taken {
+                masked.extend_from_slice(&pending[taken..secret.start]);
+                masked.extend_from_slice(MASK.as_bytes());
+            }
+            taken = taken.max(secret.end);
         }
         masked.extend_from_slice(&pending[taken..safe.max(taken)]);
         pending.drain(..safe.max(taken));
@@ -77,35 +125,26 @@ impl Masker {
     }
 }
 
-fn spellings(secret: &str) -> Vec<String> {
-    let escaped = |text: &str| {
-        let json = serde_json::Value::from(text).to_string();
-        json[1..json.len() - 1].to_owned()
-    };
-    let in_url = utf8_percent_encode(secret, RESERVED).to_string();
-    let mut forms = vec![
-        secret.to_owned(),
-        escaped(secret),
-        escaped(&escaped(secret)),
-        in_url.replace("%20", "+"),
-        in_url,
-    ];
-    // Within a longer text the secret starts at any of three offsets, and its edges mix with its neighbours.
-    for offset in 0..3_usize {
-        let encoded = BASE64_STANDARD.encode([&vec![0; offset], secret.as_bytes()].concat());
-        let own = encoded.get((offset * 8).div_ceil(6)..(offset + secret.len()) * 8 / 6);
-        // A shorter run would turn up by chance.
-        forms.extend(
-            own.filter(|own| own.len() >= 8)
-                .into_iter()
-                .flat_map(|own| [own.to_owned(), own.replace('+', "-").replace('/', "_")]),
-        );
+impl Secrets {
+    /// By their starts. They may overlap.
+    fn find(&self, text: &[u8]) -> Vec<Range<usize>> {
+        let mut found = self.pieces.find(text);
+        found.extend(self.whole.find_iter(text).map(|secret| secret.range()));
+        found.sort_by_key(|secret| secret.start);
+        found
     }
-    forms
+}
+
+/// A part of a longer secret such as a closing brace gives nothing away.
+fn tells_something(part: &str) -> bool {
+    part.len() >= 8
+        || (part.len() >= 4 && part.chars().filter(|it| it.is_alphanumeric()).count() >= 3)
 }
 
 #[cfg(test)]
 mod tests {
+    use base64::prelude::*;
+
     use super::*;
 
     #[test]
@@ -136,6 +175,64 @@ mod tests {
             }
             masked.extend(masker.drain(&mut pending, true));
             assert_eq!(masked, b"a ***, ****** s3c");
+        }
+    }
+
+    #[test]
+    fn masks_each_encoders_escapes() {
+        let masker = Masker::new(["a/b <é>*'c"]).unwrap();
+        for spelt in [
+            r"a\/b \u003c\u00e9\u003e*'c",
+            r"a/b <\\u00E9>*'c",
+            "a/b%20%3C%C3%A9%3E%2A%27c",
+            "a%2fb+%3c%c3%a9%3e*'c",
+            "a%252Fb%2520%253C%25C3%25A9%253E*%2527c",
+            r"a/b\ \<é\>\*\'c",
+        ] {
+            assert_eq!(masker.text(&format!("({spelt})")), "(***)", "{spelt}");
+        }
+    }
+
+    #[test]
+    fn masks_what_a_cut_leaves_and_not_what_only_looks_alike() {
+        let masker = Masker::new(["correct horse battery", "battery staple"]).unwrap();
+        assert_eq!(masker.text("…ttery, correct [...] battery"), "…***, ***[...]***");
+        assert_eq!(masker.text("correct horse battery staple"), "***");
+        assert_eq!(masker.text("a correct horse, a battery"), "a correct horse, a battery");
+        let long = ".".repeat(LONG);
+        assert_eq!(masker.json_string(&format!("{long}correct ho")), long + "***");
+    }
+
+    #[test]
+    fn masks_the_lines_and_members_of_a_secret() {
+        let masker = Masker::new(["alice\nhunter2\n}", r#"{"id":"k-17","n":"a"}"#]).unwrap();
+        assert_eq!(masker.text("+alice\n+hunter2\n+}"), "+***\n+***\n+}");
+        assert_eq!(masker.text(r#"{"n": "a", "id": "k-17"}"#), r#"{"n": "a", "id": ***}"#);
+        assert_eq!(masker.json_string("k-17"), "***");
+    }
+
+    #[test]
+    fn masks_base64_wherever_it_is_wrapped_and_however_it_is_read() {
+        let long = "made-up-0123456789-abcdefghijklmnopqrstuvwxyz-ABCDEFGHIJKLMNOPQRSTUVWXYZ-key";
+        for (secret, width, gap) in [(long, 64, "\n+"), (long, 76, "\\n"), ("12345", 64, "\r\n")] {
+            let masker = Masker::new([secret]).unwrap();
+            for lead in 0..60 {
+                let encoded = BASE64_STANDARD.encode([&vec![0; lead], secret.as_bytes()].concat());
+                let lines: Vec<_> = encoded.as_bytes().chunks(width).collect();
+                let wrapped = lines.join(gap.as_bytes());
+                let masked = masker.text(str::from_utf8(&wrapped).unwrap());
+                // Zeros are `A`s, and a character at each edge is shared with what is beside the secret.
+                let left = masked.replace(gap, "").replace(['A', '*', '=', '\\'], "");
+                assert!(left.len() <= 2, "{masked}");
+
+                let (mut pending, mut streamed) = (Vec::new(), Vec::new());
+                for chunk in [&wrapped[..], &[b' '; 300]].concat().chunks(7) {
+                    pending.extend_from_slice(chunk);
+                    streamed.extend(masker.drain(&mut pending, false));
+                }
+                streamed.extend(masker.drain(&mut pending, true));
+                assert_eq!(String::from_utf8_lossy(&streamed).trim_end(), masked.trim_end());
+            }
         }
     }
 }

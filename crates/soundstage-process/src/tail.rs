@@ -7,6 +7,7 @@ use std::path::Path;
 const WINDOW: u64 = 64 * 1024;
 
 /// The last `lines` lines within the last 64 KiB of `file`, with no final newline.
+/// A line whose start is cut off begins with `…`, by which the masker knows half a secret.
 ///
 /// A file that cannot be read gives the empty string: this decorates other errors.
 pub fn tail(file: &Path, lines: usize) -> String {
@@ -41,8 +42,8 @@ pub fn excerpt(file: &Path) -> String {
 
 fn last_bytes(file: &Path) -> io::Result<Vec<u8>> {
     let mut file = File::open(file)?;
-    file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(WINDOW)))?;
-    let mut bytes = Vec::new();
+    let start = file.seek(SeekFrom::Start(file.metadata()?.len().saturating_sub(WINDOW)))?;
+    let mut bytes = Vec::from(if start > 0 { "…" } else { "" });
     file.take(WINDOW).read_to_end(&mut bytes)?;
     Ok(bytes)
 }
@@ -80,6 +81,6 @@ mod tests {
 
     #[test]
     fn cuts_an_endless_line() {
-        assert_eq!(tail_of(&vec![b'x'; 1 << 20], 1).len() as u64, WINDOW);
+        assert_eq!(tail_of(&vec![b'x'; 1 << 20], 1), "…".to_owned() + &"x".repeat(WINDOW as usize));
     }
 }

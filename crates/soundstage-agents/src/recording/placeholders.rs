@@ -108,7 +108,7 @@ impl<'a> Placeholders<'a> {
     }
 
     fn template(&self, text: &str, allowed: impl Fn(&str) -> bool) -> String {
-        let literal = |text: &str| self.masked(text).replace("${", "$${");
+        let literal = |text: &str| self.masker.whole_secrets(text).replace("${", "$${");
         let (mut template, mut done) = (String::new(), 0);
         for (start, _) in text.char_indices() {
             // After a `$`, the template would read `$${`.
@@ -122,10 +122,6 @@ impl<'a> Placeholders<'a> {
             }
         }
         template + &literal(&text[done..])
-    }
-
-    fn masked(&self, text: &str) -> String {
-        String::from_utf8_lossy(&self.masker.drain(&mut text.into(), true)).into_owned()
     }
 }
 

@@ -7,8 +7,12 @@ use std::path::{Path, PathBuf};
 use soundstage_core::mask::Masker;
 use soundstage_report::OutDir;
 
+use super::masked_json;
+
 /// Of a log longer than twice this, only this much of each end is filed.
 const LOG_END: u64 = 8 << 20;
+
+const FOR_THE_REPORT: [&str; 2] = ["timeline.jsonl", "ending.json"];
 
 /// Returns the attempt's folder within the output folder, if there was anything to file.
 pub(super) fn file(
@@ -24,7 +28,14 @@ pub(super) fn file(
     }
     let folder = out.evidence_folder(case_id)?;
     for name in files {
-        copy(&from.join(&name), &mut out.create(&folder.join(&name))?, masker)?;
+        let (source, to) = (from.join(&name), &mut out.create(&folder.join(&name))?);
+        // A program may have left anything under such a name.
+        if is_data(&name) && !masker.is_empty() && masked_json::is_json(&source)? {
+            let has_fixed_shape = FOR_THE_REPORT.iter().any(|it| name == Path::new(it));
+            masked_json::copy(&source, to, masker, has_fixed_shape)?;
+        } else {
+            copy(&source, to, masker)?;
+        }
     }
     Ok(Some(folder))
 }
@@ -50,14 +61,17 @@ fn is_data(file: &Path) -> bool {
 fn copy(from: &Path, to: &mut File, masker: &Masker) -> io::Result<()> {
     let mut source = BufReader::new(File::open(from)?);
     let length = source.get_ref().metadata()?.len();
+    let mut start = "";
     if length > 2 * LOG_END && !is_data(from) {
         // What is still pending at the cut may be half a secret, and so may the rest of the line after it.
         copy_masked((&mut source).take(LOG_END), to, masker)?;
         source.seek(SeekFrom::Start(length - LOG_END))?;
-        (&mut source).take(64 << 10).skip_until(b'\n')?;
+        if (&mut source).take(64 << 10).skip_until(b'\n')? == 64 << 10 {
+            start = "…";
+        }
         writeln!(to, "\n[about {} bytes left out]", length - 2 * LOG_END)?;
     }
-    let mut pending = copy_masked(source, to, masker)?;
+    let mut pending = copy_masked(start.as_bytes().chain(source), to, masker)?;
     to.write_all(&masker.drain(&mut pending, true))
 }
 

@@ -5,6 +5,7 @@ mod evidence;
 pub(crate) mod isolation;
 mod keys;
 mod machine;
+mod masked_json;
 pub(crate) mod requires;
 pub(crate) mod schedule;
 mod worker_process;
