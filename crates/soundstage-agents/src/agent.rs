@@ -9,9 +9,11 @@ use soundstage_core::jq::Jq;
 use soundstage_core::model::TurnUsage;
 use soundstage_core::position::Spanned;
 use soundstage_core::script::ScriptItem;
+use soundstage_core::timeline::Moment;
 use soundstage_core::variables::Variables;
 use soundstage_process::{Limit, Stop, which};
 
+use crate::diary::Diary;
 use crate::drivers::{self, Driver, DriverInfo, Play};
 use crate::files;
 use crate::mcp::Tap;
@@ -98,6 +100,7 @@ pub struct Agent {
     bash: PathBuf,
     folder: PathBuf,
     turns: Vec<TurnRecord>,
+    diary: Diary,
 }
 
 impl Agent {
@@ -115,7 +118,16 @@ impl Agent {
             Some(_) => Some(Model::start(source, caps, info.name).await?),
             None => None,
         };
-        Ok(Self { driver, info, model, tap, bash, folder, turns: Vec::new() })
+        Ok(Self {
+            driver,
+            info,
+            model,
+            tap,
+            bash,
+            folder,
+            turns: Vec::new(),
+            diary: Diary::default(),
+        })
     }
 
     /// What its driver can do.
@@ -131,6 +143,11 @@ impl Agent {
     /// Its turns so far, oldest first.
     pub fn turns(&self) -> &[TurnRecord] {
         &self.turns
+    }
+
+    /// What was said and done in all of them, and when.
+    pub fn timeline(&self) -> Vec<Moment> {
+        self.diary.moments()
     }
 
     /// Ends whatever has outlived the turns. `passed` is the case's verdict.
@@ -156,13 +173,17 @@ impl Agent {
             model: self.model.as_ref(),
             tap,
             mark: tap.map_or(0, Tap::mark),
-            transcript: Transcript::default(),
+            transcript: Transcript::new(&self.diary),
             usage: not_available(self.info.no_usage.unwrap_or("the agent did not report it")),
         };
         play.transcript.push(Entry::Prompt { text: turn.prompt.to_owned() });
         let reply = play_watched(&mut *self.driver, &mut play, limit).await;
         let reply =
             reply.map_err(|failure| play.model.iter().fold(failure, |it, model| model.place(it)));
+        if let Some(tap) = tap.filter(|_| !play.transcript.has_calls()) {
+            let (calls, started_ms) = (tap.calls_begun(play.mark), tap.started_ms());
+            calls.into_iter().for_each(|call| self.diary.note_from_tap(started_ms, call));
+        }
         let saved = play.transcript.save(&evidence);
         self.turns.push(TurnRecord { transcript: play.transcript.into(), usage: play.usage });
         if reply.is_err() && limit.stop() == Some(Stop::Cancelled) {

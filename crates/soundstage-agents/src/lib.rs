@@ -4,6 +4,7 @@
 //! agent, the model server turns it into calls of that agent's own tools.
 
 mod agent;
+mod diary;
 mod drivers;
 mod files;
 mod judge;

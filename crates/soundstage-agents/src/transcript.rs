@@ -4,8 +4,10 @@ use std::path::Path;
 
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
+use soundstage_core::event::now_ms;
 use soundstage_core::failure::Failure;
 
+use crate::diary::Diary;
 use crate::files;
 
 /// One thing that was said or done.
@@ -41,15 +43,32 @@ pub enum Entry {
 }
 
 #[derive(Debug, Default)]
-pub(crate) struct Transcript(Vec<Entry>);
+pub(crate) struct Transcript {
+    entries: Vec<Entry>,
+    diary: Diary,
+}
 
 impl Transcript {
+    pub(crate) fn new(diary: &Diary) -> Self {
+        Self { entries: Vec::new(), diary: diary.clone() }
+    }
+
     pub(crate) fn push(&mut self, entry: Entry) {
-        self.0.push(entry);
+        self.push_at(now_ms(), entry);
+    }
+
+    /// Adds what happened earlier.
+    pub(crate) fn push_at(&mut self, time_ms: u64, entry: Entry) {
+        self.diary.note(time_ms, &entry);
+        self.entries.push(entry);
+    }
+
+    pub(crate) fn has_calls(&self) -> bool {
+        self.entries.iter().any(|entry| matches!(entry, Entry::ToolCall { .. }))
     }
 
     pub(crate) fn last(&self) -> Option<&Entry> {
-        self.0.last()
+        self.entries.last()
     }
 
     /// Adds a message, unless it is empty.
@@ -61,7 +80,7 @@ impl Transcript {
 
     pub(crate) fn save(&self, evidence: &Path) -> Result<(), Failure> {
         let file = evidence.join("transcript.json");
-        let json = serde_json::to_string_pretty(&self.0)
+        let json = serde_json::to_string_pretty(&self.entries)
             .map_err(|error| files::cannot("write", &file, &error.into()))?;
         files::write(&file, json + "\n")
     }
@@ -69,6 +88,6 @@ impl Transcript {
 
 impl From<Transcript> for Vec<Entry> {
     fn from(transcript: Transcript) -> Self {
-        transcript.0
+        transcript.entries
     }
 }

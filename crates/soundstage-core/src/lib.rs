@@ -18,5 +18,6 @@ pub mod problem;
 pub mod script;
 pub mod template;
 pub mod text;
+pub mod timeline;
 pub mod variables;
 pub mod yaml;

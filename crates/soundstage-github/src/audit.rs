@@ -90,6 +90,11 @@ impl Trail {
             .collect()
     }
 
+    /// Lends all the entries, which may be too many to copy.
+    pub(crate) fn read<T>(&self, read: impl FnOnce(&[AuditEntry]) -> T) -> T {
+        read(&self.records.lock().entries)
+    }
+
     pub(crate) fn last_seq(&self) -> u64 {
         self.records.lock().entries.len() as u64
     }

@@ -13,7 +13,7 @@ use nix::unistd::{Pid, SysconfVar, setpgid, setsid, sysconf};
 use crate::keeper::{self, Keeper};
 use crate::pump::Stream;
 use crate::which::{candidates, is_executable};
-use crate::{Exit, Limit, Tree, signals};
+use crate::{Exit, Limit, LineTimes, Tree, signals};
 
 /// A program to run with no input and no terminal, in a process group of its own.
 #[derive(Clone, Debug)]
@@ -85,11 +85,17 @@ impl Command {
 
     /// Starts the command and returns at once.
     pub fn spawn(&self) -> Result<Tree, SpawnError> {
+        self.spawn_timed(None)
+    }
+
+    /// Like [`Self::spawn`], and notes when the lines of `stdout` are printed.
+    pub fn spawn_timed(&self, times: Option<LineTimes>) -> Result<Tree, SpawnError> {
         if !self.cwd.is_dir() {
             return Err(SpawnError::NoFolder { cwd: self.cwd.clone() });
         }
         let file = self.find_program()?;
-        let (out, stdout) = open_stream(&self.stdout)?;
+        let (mut out, stdout) = open_stream(&self.stdout)?;
+        out.times = times;
         let mut streams = vec![out];
         let stderr = if self.stderr == self.stdout {
             stdout.try_clone().map_err(|source| self.refused(source))?

@@ -8,6 +8,7 @@ mod exit;
 mod isolation;
 mod keeper;
 mod limit;
+mod line_times;
 #[cfg(target_os = "linux")]
 mod names;
 #[cfg(target_os = "linux")]
@@ -32,6 +33,7 @@ pub use environment::{base_env, home_env};
 pub use exit::Exit;
 pub use isolation::{Isolation, IsolationError, UnknownIsolation};
 pub use limit::{Limit, Stop};
+pub use line_times::LineTimes;
 pub use port::{Port, free_port, peers_of, port_is_taken};
 pub use private_tmp::private_tmp;
 pub use sandbox::Sandbox;

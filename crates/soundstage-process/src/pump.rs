@@ -13,7 +13,7 @@ use nix::poll::{PollFd, PollFlags, PollTimeout, poll};
 use parking_lot::{Condvar, Mutex};
 use tokio::sync::{Notify, SetOnce};
 
-use crate::{Exit, SpawnError};
+use crate::{Exit, LineTimes, SpawnError};
 
 const CHUNK: usize = 64 * 1024;
 /// The most that a pipe holds. Reading no more than this after an exit gets all that was written
@@ -41,6 +41,7 @@ pub(crate) struct Stream {
     open: bool,
     file: File,
     path: PathBuf,
+    pub(crate) times: Option<LineTimes>,
 }
 
 impl Stream {
@@ -48,7 +49,7 @@ impl Stream {
     pub(crate) fn new(file: File, path: PathBuf) -> io::Result<(Self, PipeWriter)> {
         let (pipe, writer) = io::pipe()?;
         fcntl(&pipe, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        Ok((Self { pipe, open: true, file, path }, writer))
+        Ok((Self { pipe, open: true, file, path, times: None }, writer))
     }
 
     /// Copies what is waiting. After a failed write it goes on reading, so the command never blocks.
@@ -58,6 +59,7 @@ impl Stream {
             match self.pipe.read(buffer) {
                 Ok(length @ 1..) => {
                     copied += length;
+                    self.times.iter().for_each(|times| times.note(&buffer[..length]));
                     if let Err(source) = self.file.write_all(&buffer[..length]) {
                         let error = SpawnError::Output { file: self.path.clone(), source };
                         news.output_error.lock().get_or_insert(error);

@@ -8,6 +8,7 @@ use std::time::Instant;
 
 use serde::Serialize;
 use serde_json::{Value, json};
+use soundstage_core::event::now_ms;
 use soundstage_core::failure::Failure;
 use soundstage_core::text::counted;
 use tokio::sync::watch;
@@ -52,6 +53,7 @@ pub struct McpCall {
 #[derive(Debug)]
 pub(super) struct Ledger {
     started: Instant,
+    pub(super) started_ms: u64,
     path: PathBuf,
     state: watch::Sender<State>,
 }
@@ -113,6 +115,7 @@ impl Ledger {
             State { clock: 0, entries: Vec::new(), contacts: Vec::new(), file, unwritten: None };
         Ok(Self {
             started: Instant::now(),
+            started_ms: now_ms(),
             path: path.to_owned(),
             state: watch::Sender::new(state),
         })

@@ -167,6 +167,11 @@ impl Tap {
         self.ledger().calls(since, true)
     }
 
+    /// The Unix time that the calls' `at_ms` count from.
+    pub(crate) fn started_ms(&self) -> u64 {
+        self.ledger().started_ms
+    }
+
     /// Waits until a call of the agent's has ended after a mark.
     pub async fn wait_for_call(&self, after: u64) {
         self.ledger().wait_for_call(after).await;

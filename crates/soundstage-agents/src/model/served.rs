@@ -8,6 +8,7 @@ use parking_lot::Mutex;
 use soundstage_core::failure::Failure;
 use soundstage_core::position::Spanned;
 use soundstage_core::script::{ScriptAction, ScriptItem};
+use soundstage_core::timeline::Moment;
 use soundstage_core::variables::Variables;
 use soundstage_process::which;
 use tokio::sync::mpsc::{self, UnboundedReceiver};
@@ -17,6 +18,7 @@ use super::conversation::{Conversation, Progress, plain_text};
 use super::exchange::{Answer, Refusal, Request};
 use super::server::{Decision, Letter, Server};
 use crate::agent::variable;
+use crate::diary::Diary;
 use crate::drivers::toolbox_for;
 use crate::files;
 use crate::script::{Player, Workshop, quote};
@@ -45,6 +47,7 @@ pub struct ServedModel {
     server: Server,
     state: Arc<Mutex<State>>,
     serving: Option<JoinHandle<()>>,
+    diary: Diary,
 }
 
 #[derive(Default)]
@@ -61,6 +64,7 @@ struct State {
 struct Repertory {
     served: ServedScript,
     bash: PathBuf,
+    diary: Diary,
     state: Arc<Mutex<State>>,
 }
 
@@ -68,7 +72,13 @@ impl ServedModel {
     /// Takes a port. `name` is the model's under `models`.
     pub async fn bind(name: &str) -> Result<Self, Failure> {
         let server = Server::start(None).await?;
-        Ok(Self { name: name.to_owned(), server, state: Arc::default(), serving: None })
+        Ok(Self {
+            name: name.to_owned(),
+            server,
+            state: Arc::default(),
+            serving: None,
+            diary: Diary::of_model(name),
+        })
     }
 
     /// `http://127.0.0.1:PORT`. Paths are served with and without `/v1`.
@@ -81,7 +91,12 @@ impl ServedModel {
         let bash = which("bash", variable(&served.env, "PATH"))
             .ok_or_else(|| Failure::setup("a script needs bash, which is not on PATH"))?;
         self.set_variables(&served.variables);
-        let repertory = Arc::new(Repertory { served, bash, state: self.state.clone() });
+        let repertory = Arc::new(Repertory {
+            served,
+            bash,
+            diary: self.diary.clone(),
+            state: self.state.clone(),
+        });
         self.serving = Some(tokio::spawn(repertory.dispatch(self.server.open_desk())));
         Ok(())
     }
@@ -89,6 +104,11 @@ impl ServedModel {
     /// Sets the variables of the conversations that start from now on.
     pub fn set_variables(&self, variables: &Variables) {
         self.state.lock().variables = variables.clone();
+    }
+
+    /// What was said and done in all its conversations, and when.
+    pub fn timeline(&self) -> Vec<Moment> {
+        self.diary.moments()
     }
 
     /// The first item that has failed.
@@ -155,6 +175,7 @@ impl Repertory {
             return Ok(Answer::aside(request));
         };
         state.asked = true;
+        text.iter().for_each(|text| Transcript::new(&self.diary).say(text));
         text.map(Answer::last).map_err(|failure| {
             state.failure.get_or_insert(failure);
             Refusal::halted()
@@ -162,7 +183,7 @@ impl Repertory {
     }
 
     async fn hold(self: Arc<Self>, number: usize, letters: UnboundedReceiver<Letter>) {
-        let mut line = Line { letters, held: None, transcript: Transcript::default() };
+        let mut line = Line { letters, held: None, transcript: Transcript::new(&self.diary) };
         let evidence = self.served.evidence.join(number.to_string());
         let played = self.play(number, &mut line).await;
         let saved = line.transcript.save(&evidence);

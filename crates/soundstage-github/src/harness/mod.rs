@@ -4,12 +4,14 @@ mod actions;
 mod apps;
 mod background;
 mod catalog;
+mod ending;
 mod environment;
 mod error;
 mod faults;
 mod guest;
 mod server;
 mod snapshot;
+mod timeline;
 mod webhooks;
 mod world_file;
 

@@ -155,11 +155,14 @@ impl Server {
     /// Writes the whole audit trail, an entry a line.
     pub fn write_audit(&self, file: impl Write) -> io::Result<()> {
         let mut file = BufWriter::new(file);
-        for entry in self.audit(0) {
-            serde_json::to_writer(&mut file, &entry)?;
-            writeln!(file)?;
-        }
-        file.flush()
+        let _recorded = self.0.trail.between_writes();
+        self.0.trail.read(|entries| {
+            for entry in entries {
+                serde_json::to_writer(&mut file, entry)?;
+                writeln!(file)?;
+            }
+            file.flush()
+        })
     }
 
     /// Whether the proxy would connect to this outside host.

@@ -23,7 +23,7 @@ use crate::protocol::{Folders, Job, MCP_BRIDGE, Report};
 pub(super) struct Cast {
     pub(super) agent: Option<Agent>,
     pub(super) tap: Option<Tap>,
-    models: Vec<ServedModel>,
+    pub(super) models: Vec<ServedModel>,
     desktop: Option<Desktop>,
     /// Each `<MODEL>_MODEL_URL`, and each command server's `<SERVER>_DIR`.
     pub(super) variables: Variables,
@@ -78,7 +78,7 @@ impl Cast {
     /// Fails if a served script was not played out.
     pub(super) async fn end_models(&mut self) -> Result<(), Failure> {
         let mut result = Ok(());
-        for mut model in self.models.drain(..) {
+        for model in &mut self.models {
             result = result.and(model.end().await);
         }
         result

@@ -19,6 +19,7 @@ mod review;
 mod routes;
 mod scope;
 mod service;
+mod service_lines;
 mod services;
 mod settle;
 mod stage;

@@ -71,9 +71,10 @@ impl Running {
         }
 
         stage.github.set_ambient_source(Source::Service);
-        let tree = command.spawn().map_err(|error| {
-            Failure::setup(format!("cannot start the service {name}: {error}")).at(&service.at)
-        })?;
+        let tree =
+            command.spawn_timed(stage.services.line_times.get(name).cloned()).map_err(|error| {
+                Failure::setup(format!("cannot start the service {name}: {error}")).at(&service.at)
+            })?;
         let running = Self {
             name: name.clone(),
             tree,

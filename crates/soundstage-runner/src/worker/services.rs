@@ -1,11 +1,14 @@
 //! The programs that run beside the steps, taken together.
 
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use soundstage_core::failure::Failure;
 use soundstage_core::problem::suggest;
+use soundstage_core::timeline::LANE_END;
+use soundstage_process::LineTimes;
 use soundstage_scenario::Service;
 
 use super::scope::Deadline;
@@ -17,13 +20,17 @@ const LONGEST_LAST_LOOK: Duration = Duration::from_secs(2);
 
 pub(super) struct Services {
     pub(super) declared: Vec<Service>,
+    /// When the lines of each one's log were printed, by name.
+    pub(super) line_times: BTreeMap<String, LineTimes>,
     /// In the order in which they started.
     running: Vec<Rc<Running>>,
 }
 
 impl Services {
     pub(super) fn new(declared: Vec<Service>) -> Self {
-        Self { declared, running: Vec::new() }
+        let line_times =
+            declared.iter().map(|it| (it.name.clone(), LineTimes::new(LANE_END + 1))).collect();
+        Self { declared, line_times, running: Vec::new() }
     }
 
     /// Those that have been started, and have neither been stopped nor died.

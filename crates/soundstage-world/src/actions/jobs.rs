@@ -7,6 +7,7 @@ use std::time::Duration;
 use jiff::Timestamp;
 use serde_json::{Map, Value};
 use soundstage_core::audit::{Source, TokenKind};
+use soundstage_core::event::now_ms;
 
 use super::orders::Brief;
 use crate::apps::INSTALLATION_PREFIX;
@@ -21,6 +22,15 @@ const USUAL_TIMEOUT: Duration = Duration::from_secs(360 * 60);
 /// As on GitHub, a job has the id of its check run.
 pub type JobId = CheckRunId;
 
+/// Unix milliseconds, which moving GitHub's clock leaves alone.
+#[derive(Debug, Clone, Copy, Default)]
+pub struct RealTimes {
+    /// When a runner took the job.
+    pub began_ms: Option<u64>,
+    /// When it was concluded.
+    pub ended_ms: Option<u64>,
+}
+
 /// One job of one attempt. It has no `Debug`, since it may hold secrets.
 #[derive(Clone)]
 pub struct Job {
@@ -28,6 +38,8 @@ pub struct Job {
     pub id: JobId,
     /// Its run.
     pub run: RunId,
+    /// When it ran on the real clock.
+    pub real_times: RealTimes,
     /// The number of its attempt.
     pub attempt: usize,
     /// When it was queued.
@@ -150,6 +162,7 @@ impl World {
             ..CheckRunFields::default()
         };
         self.write_check_run(&bot, id, fields)?;
+        self.actions.jobs.entry(id).and_modify(|job| job.real_times.began_ms = Some(now_ms()));
         if self[run].latest().status == RunStatus::Queued {
             self.set_run_status(run, RunStatus::InProgress);
             self.announce_run(run, ActionsEvent::RunStarted(run))?;
@@ -239,6 +252,7 @@ impl World {
             (step.status, step.completed_at) = (CheckStatus::Completed, Some(now));
             step.started_at.get_or_insert(now);
         }
+        job.real_times.ended_ms = Some(now_ms());
         let run = job.run;
         if let Some(token) = job.token {
             self.db.tokens[token].revoked = true;
@@ -273,7 +287,18 @@ impl World {
         let (attempt, steps, outputs) = (self[run].latest().number, Vec::new(), Map::new());
         self.actions.jobs.insert(
             id,
-            Job { id, run, attempt, created_at, steps, log: id, token: None, outputs, brief },
+            Job {
+                id,
+                run,
+                real_times: RealTimes::default(),
+                attempt,
+                created_at,
+                steps,
+                log: id,
+                token: None,
+                outputs,
+                brief,
+            },
         );
         self.db.runs[run].latest_mut().jobs.push(id);
         match conclusion {

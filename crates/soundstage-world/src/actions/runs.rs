@@ -62,6 +62,8 @@ pub struct RunAttempt {
     pub debug: bool,
     /// When it was asked for.
     pub started_at: Timestamp,
+    /// The same in Unix milliseconds, which moving GitHub's clock leaves alone.
+    pub real_start_ms: u64,
     /// When its status last changed.
     pub updated_at: Timestamp,
     /// Oldest first. A job is made when those that it needs have ended.
@@ -111,6 +113,7 @@ impl RunAttempt {
             errors: Vec::new(),
             debug: false,
             started_at: now,
+            real_start_ms: soundstage_core::event::now_ms(),
             updated_at: now,
             jobs: Vec::new(),
             is_cancelled: false,

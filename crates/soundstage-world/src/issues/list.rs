@@ -158,6 +158,11 @@ impl World {
         })
     }
 
+    /// A repository's issues and pull requests, by number. No permission is checked.
+    pub fn all_issues<'a>(&'a self, repo: &'a Repo) -> impl Iterator<Item = &'a Issue> {
+        repo.issues.select(None, None).values().map(|id| &self[*id])
+    }
+
     /// Lists the issues of those among `repos` in which the actor may read issues, in one order.
     pub fn issues_across(
         &self,

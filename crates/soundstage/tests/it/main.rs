@@ -6,6 +6,7 @@ mod agents;
 mod bots;
 mod command_line;
 mod control_flow;
+mod evidence;
 mod gate;
 mod install;
 mod isolation;

@@ -7,6 +7,7 @@ use agent_client_protocol_schema::v1::{
     ToolCallContent, ToolCallId, ToolCallStatus,
 };
 use serde_json::{Value, json};
+use soundstage_core::event::now_ms;
 use soundstage_core::model::Usage;
 
 use crate::transcript::{Entry, Transcript};
@@ -19,7 +20,8 @@ enum Event {
 
 #[derive(Default)]
 pub(super) struct Account {
-    events: Vec<Event>,
+    /// Each with the time at which it began.
+    events: Vec<(u64, Event)>,
     /// Each as its latest update left it: a call may be announced before its arguments are known.
     calls: HashMap<ToolCallId, ToolCall>,
 }
@@ -32,8 +34,10 @@ impl Account {
                 message_id,
                 ..
             }) => match self.events.last_mut() {
-                Some(Event::Said(text, id)) if *id == message_id => text.push_str(&content.text),
-                _ => self.events.push(Event::Said(content.text, message_id)),
+                Some((_, Event::Said(text, id))) if *id == message_id => {
+                    text.push_str(&content.text)
+                }
+                _ => self.events.push((now_ms(), Event::Said(content.text, message_id))),
             },
             SessionUpdate::ToolCall(new) => {
                 self.change(new.tool_call_id.clone(), |call| *call = new)
@@ -47,39 +51,42 @@ impl Account {
 
     fn change(&mut self, id: ToolCallId, change: impl FnOnce(&mut ToolCall)) {
         let call = self.calls.entry(id.clone()).or_insert_with(|| {
-            self.events.push(Event::Began(id.clone()));
+            self.events.push((now_ms(), Event::Began(id.clone())));
             ToolCall::new(id.clone(), "")
         });
         let had_ended = has_ended(call);
         change(call);
         if has_ended(call) && !had_ended {
-            self.events.push(Event::Ended(id));
+            self.events.push((now_ms(), Event::Ended(id)));
         }
     }
 
     /// What it said last, unless it went on to call a tool.
     pub(super) fn final_message(&self) -> String {
-        match self.events.iter().rfind(|event| !matches!(event, Event::Ended(_))) {
-            Some(Event::Said(text, _)) => text.clone(),
+        match self.events.iter().rfind(|(_, event)| !matches!(event, Event::Ended(_))) {
+            Some((_, Event::Said(text, _))) => text.clone(),
             _ => String::new(),
         }
     }
 
     pub(super) fn add_to(&self, transcript: &mut Transcript) {
-        for event in &self.events {
-            match event {
-                Event::Said(text, _) => transcript.say(text),
+        for (time_ms, event) in &self.events {
+            let entry = match event {
+                Event::Said(text, _) if text.is_empty() => continue,
+                Event::Said(text, _) => Entry::Message { text: text.clone() },
                 Event::Began(id) => {
                     let call = &self.calls[id];
-                    transcript.push(Entry::ToolCall {
+                    Entry::ToolCall {
                         id: id.to_string(),
                         name: call.name.as_ref().unwrap_or(&call.title).clone(),
                         arguments: call.raw_input.clone().unwrap_or_else(|| json!({})),
-                    });
+                    }
                 }
-                Event::Ended(id) => transcript
-                    .push(Entry::ToolResult { id: id.to_string(), text: result(&self.calls[id]) }),
-            }
+                Event::Ended(id) => {
+                    Entry::ToolResult { id: id.to_string(), text: result(&self.calls[id]) }
+                }
+            };
+            transcript.push_at(*time_ms, entry);
         }
     }
 }
