@@ -20,5 +20,6 @@ pub mod script;
 pub mod sweep;
 pub mod template;
 pub mod text;
+pub mod timeline;
 pub mod variables;
 pub mod yaml;

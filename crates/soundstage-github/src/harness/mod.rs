@@ -4,6 +4,7 @@ mod actions;
 mod apps;
 mod background;
 mod catalog;
+mod ending;
 mod environment;
 mod error;
 mod faults;
@@ -11,6 +12,7 @@ mod guest;
 mod server;
 mod snapshot;
 mod sweep;
+mod timeline;
 mod webhooks;
 mod world_file;
 

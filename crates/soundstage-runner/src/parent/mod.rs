@@ -7,6 +7,7 @@ mod evidence;
 pub(crate) mod isolation;
 mod keys;
 mod machine;
+mod masked_json;
 mod masking;
 pub(crate) mod options;
 pub(crate) mod requires;

@@ -11,7 +11,7 @@ use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::matchers::regex;
 use soundstage_core::position::Position;
 use soundstage_core::variables::{Variables, as_text, given_name};
-use soundstage_process::{Command, Exit, Tree, port_is_taken, tail};
+use soundstage_process::{Command, Exit, LineTimes, Tree, port_is_taken, tail};
 use soundstage_scenario::{Idle, Service};
 
 use super::entry::{doing, report};
@@ -40,6 +40,7 @@ struct Launch {
     command: Command,
     probe: Option<Probe>,
     rest: Rest,
+    line_times: Option<LineTimes>,
 }
 
 /// How to tell that a service has no work pending.
@@ -86,7 +87,7 @@ impl Running {
 
     async fn launch(name: &str, launch: Rc<Launch>, deadline: &Deadline) -> Result<Self, Failure> {
         let earlier = fs::metadata(&launch.command.stdout).map_or(0, |log| log.len() as usize);
-        let tree = launch.command.spawn().map_err(|error| {
+        let tree = launch.command.spawn_timed(launch.line_times.clone()).map_err(|error| {
             Failure::setup(format!("cannot start the service {name}: {error}")).at(&launch.at)
         })?;
         let running = Self { name: name.to_owned(), tree, watched: Cell::new(true), launch };
@@ -158,7 +159,8 @@ impl Launch {
         let probe =
             service.ready.as_ref().map(|ready| Probe::new(ready, &variables)).transpose()?;
         let rest = Rest::new(service, &command, &variables)?;
-        Ok((Self { at: service.at.clone(), command, probe, rest }, variables))
+        let line_times = stage.services.line_times.get(&service.name).cloned();
+        Ok((Self { at: service.at.clone(), command, probe, rest, line_times }, variables))
     }
 
     /// What takes this service's ports in a control run.
@@ -175,6 +177,7 @@ impl Launch {
             command: bash(&cues.script()?, env, &cwd, stdout, stderr),
             probe: Some(Probe::Log(regex(understudy::READY)?)),
             rest: Rest::Quiet(Duration::ZERO),
+            line_times: self.line_times,
         })
     }
 }

@@ -1,12 +1,15 @@
 //! The programs that run beside the steps, taken together.
 
 use std::cell::RefCell;
+use std::collections::BTreeMap;
 use std::rc::Rc;
 use std::task::Poll;
 use std::time::{Duration, Instant};
 
 use soundstage_core::failure::Failure;
 use soundstage_core::problem::suggest;
+use soundstage_core::timeline::LANE_END;
+use soundstage_process::LineTimes;
 use soundstage_scenario::Service;
 
 use super::scope::Deadline;
@@ -18,13 +21,17 @@ const LONGEST_LAST_LOOK: Duration = Duration::from_secs(2);
 
 pub(super) struct Services {
     pub(super) declared: Vec<Service>,
+    /// When the lines of each one's log were printed, by name.
+    pub(super) line_times: BTreeMap<String, LineTimes>,
     /// In the order in which they started. A sweep replaces one while a step runs.
     running: Rc<RefCell<Vec<Rc<Running>>>>,
 }
 
 impl Services {
     pub(super) fn new(declared: Vec<Service>) -> Self {
-        Self { declared, running: Rc::default() }
+        let line_times =
+            declared.iter().map(|it| (it.name.clone(), LineTimes::new(LANE_END + 1))).collect();
+        Self { declared, line_times, running: Rc::default() }
     }
 
     fn running(&self) -> Vec<Rc<Running>> {
@@ -43,7 +50,7 @@ impl Services {
         ports: [u16; 2],
         deadline: Deadline,
     ) -> impl Future<Output = Result<(), Failure>> + use<> {
-        let services = Self { declared: Vec::new(), running: Rc::clone(&self.running) };
+        let services = Self { running: Rc::clone(&self.running), ..Self::new(Vec::new()) };
         async move {
             let calls = |it: &Rc<Running>| it.tree.is_connected_to(&ports) == Some(true);
             let mut victims = services.living();
