@@ -32,6 +32,10 @@ services:
 
 env:
   MARKER: <!-- operating-loop:status -->
+  ACTS: all # With --var ACTS=first, only the first is played.
+
+x-later: &later
+  if: $ACTS != "first"
 
 x-status-comment: &status-comment
   api: GET /repos/acme/app/issues/42/comments
@@ -98,6 +102,7 @@ steps:
       - *git-token
 
   - phase: 2. The delivery comes again
+    <<: *later
     steps:
       - name: GitHub sends the assignment again
         id: again
@@ -117,6 +122,7 @@ steps:
         expect: {jq: length == 0}
 
   - phase: 3. A casual mention
+    <<: *later
     steps:
       - name: Mallory mentions the bot
         id: mention
@@ -131,6 +137,7 @@ steps:
         expect: {jq: 'map(.source) == ["step"]'}
 
   - phase: 4. The bot's own comment holds a command
+    <<: *later
     steps:
       - name: The bot's account says retry
         id: echo
@@ -145,6 +152,7 @@ steps:
         expect: {jq: 'map(.source) == ["step"]'}
 
   - phase: 5. An unknown verb
+    <<: *later
     steps:
       - name: Octocat says dance
         api: POST /repos/acme/app/issues/42/comments
@@ -155,6 +163,7 @@ steps:
         expect: {contains: [dance, '`@cody status`', '`@cody retry`']}
 
   - phase: 6. Status comes from the durable store
+    <<: *later
     steps:
       - name: Mallory says status
         id: status
@@ -170,6 +179,7 @@ steps:
         expect: {contains: ['Status: done', '#${PULL}', '${BRANCH}']}
 
   - phase: 7. A read-only user says retry
+    <<: *later
     steps:
       - name: Mallory says retry
         id: trespass
@@ -187,6 +197,7 @@ steps:
         expect: {jq: .check_runs | length == 1}
 
   - phase: 8. An admin says retry
+    <<: *later
     steps:
       - name: Octocat says retry
         api: POST /repos/acme/app/issues/42/comments
@@ -234,14 +245,34 @@ steps:
       def column($width): (. + " " * $width)[:$width];
       .[] | ("\(.seq)." | column(4)) + ("[\(holder)]" | column(17)) + deed
   - name: The task API's view
+    <<: *later
     api: GET http://127.0.0.1:${BOT_PORT}/tasks
     expect: {jq: 'map([.attempt, .state]) == [[1, "done"], [2, "done"]]'}
     show: >
       .[] | "\(.repository)#\(.issue), attempt \(.attempt): \(.state), pull request #\(.pull_request) from \(.branch), for \(.requested_by)"
 
-# These hold however the acts end.
+# These hold however the acts end, so a sweep can judge by them.
 invariants:
-  - name: The issue has at most one status comment
+  - name: Count the attempts that people asked for
+    audit: all
+    capture:
+      ASKED:
+        jq: map(select(.actor == "octocat" and (.operation == "issues/add-assignees" or .body.body == "@cody retry"))) | length
+  - name: No request led to more than one pull request
+    api: GET /repos/acme/app/pulls?state=all
+    expect: {jq: length <= $ASKED}
+    capture: {PULLS: {jq: map(.number)}}
+  - name: The issue has one status comment, which is not left running
     <<: *status-comment
-    expect: {jq: map(select(.body | contains($MARKER))) | length <= 1}
+    expect:
+      jq: 'map(select(.body | contains($MARKER))) | length == 1 and (.[0].body | contains("Status: running") | not)'
+  - name: A pull request that the comment names exists
+    <<: *status-comment
+    expect: {jq: '[.[].body | scan("opened #([0-9]+)")[0] | tonumber] - $PULLS == []'}
+  - name: Every check run has ended, and as many succeeded as there are pull requests
+    api: GET /repos/acme/app/commits/main/check-runs?filter=all
+    expect:
+      jq:
+        - .check_runs | all(.status == "completed")
+        - (.check_runs | map(select(.conclusion == "success")) | length) == ($PULLS | length)
   - *git-token

@@ -16,7 +16,7 @@ pub(crate) fn write(to: impl Write, scorecard: &Scorecard) -> io::Result<()> {
     for case in &scorecard.cases {
         suites.entry(case.labels.file.display().to_string()).or_default().push(case);
     }
-    let mut xml = Writer::new_with_indent(to, b' ', 2);
+    let mut xml = Writer::new_with_indent(to, ' ', 2);
     xml.write_event(Event::Decl(BytesDecl::new("1.0", Some("UTF-8"), None)))?;
     let all: Vec<&CaseResult> = scorecard.cases.iter().collect();
     element(&mut xml, "testsuites", &totals("soundstage", &all), |xml| {

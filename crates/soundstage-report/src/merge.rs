@@ -136,7 +136,7 @@ fn copy_evidence(case: &mut CaseResult, from: &Path, out: &OutDir) -> io::Result
             Some(home) => home,
             None => home.insert(out.case_folder(&id)?),
         };
-        let (source, place) = (root.join(folder), PathBuf::join(place, name));
+        let (source, place) = (root.join(folder), Path::join(place, name));
         for entry in WalkDir::new(&source) {
             let entry = entry?;
             if let (true, Ok(file)) =

@@ -1,8 +1,8 @@
 //! `soundstage gate`, `gate judge` and `gate plans`.
 
 use std::env;
-use std::fs::{self, File};
-use std::io::{self, IsTerminal, Write};
+use std::fs;
+use std::io::{self, IsTerminal};
 use std::num::NonZeroUsize;
 use std::path::PathBuf;
 use std::sync::Arc;

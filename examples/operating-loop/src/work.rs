@@ -3,7 +3,7 @@
 use crate::agent;
 use crate::bot::Bot;
 use crate::contract::Brief;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::github::{Repo, Scope};
 use crate::job::{Job, Request};
 use crate::status::{self, StatusComment};
@@ -41,6 +41,11 @@ pub(crate) async fn perform(bot: &Bot, claim: &Claim) -> Result<()> {
     work.comment.show(&answer).await
 }
 
+/// What to send in place of a report that GitHub refused as too long or as spam. Without it a task would seem to run for ever.
+fn shortened<'a>(report: &'a str, sent: &Result<()>) -> Option<&'a str> {
+    report.lines().next().filter(|_| matches!(sent, Err(Error::Refused { status: 422, .. })))
+}
+
 impl Work<'_> {
     async fn begin(&mut self, latest: Option<Task>) -> Result<()> {
         let Self { bot, job, .. } = *self;
@@ -69,12 +74,19 @@ impl Work<'_> {
         }
         let report = status::of(Some(&task));
         let succeeded = matches!(task.state, State::Done { .. });
-        let concluded = match task.check_run {
-            Some(check_run) => self.repo.conclude_check(check_run, succeeded, &report).await,
-            None => Ok(()),
-        };
+        let mut concluded = Ok(());
+        if let Some(check_run) = task.check_run {
+            concluded = self.repo.conclude_check(check_run, succeeded, &report).await;
+            if let Some(brief) = shortened(&report, &concluded) {
+                concluded = self.repo.conclude_check(check_run, succeeded, brief).await;
+            }
+        }
         // The comment is owed even if the check run could not be concluded.
-        self.comment.show(&report).await.and(concluded)
+        let mut shown = self.comment.show(&report).await;
+        if let Some(brief) = shortened(&report, &shown) {
+            shown = self.comment.show(brief).await;
+        }
+        shown.and(concluded)
     }
 
     /// Returns the pull request's number.

@@ -6,7 +6,7 @@ use std::sync::atomic::{AtomicU64, Ordering};
 use std::time::Duration;
 
 use bytes::Bytes;
-use http::{Request, Response};
+use http::{Request, Response, StatusCode};
 use octocrab::Octocrab;
 use operating_loop::{
     Bot, Call, Config, Credential, Error, Reply, Result, Sending, Transport, connect, serve,
@@ -37,19 +37,28 @@ pub(crate) async fn run(flaw: &str) -> Result<()> {
     let bot = Bot::start(config, Flawed { flaw, github, mints: Mutex::default() })?;
     serve(address, move |request| match request.uri().path() {
         "/webhook" if flaw == Flaw::IgnoresDeliveryIds => act_later(Arc::clone(&bot), request),
+        "/idle" if PUT_OFF.load(Ordering::SeqCst) > 0 => Response::builder()
+            .status(StatusCode::SERVICE_UNAVAILABLE)
+            .body(Bytes::new())
+            .unwrap_or_default(),
         _ => bot.answer(&request),
     })
     .await
 }
+
+/// The deliveries that have been answered, and not yet handed to the bot.
+static PUT_OFF: AtomicU64 = AtomicU64::new(0);
 
 fn act_later(bot: Arc<Bot>, mut request: Request<Bytes>) -> Response<Bytes> {
     static DELIVERIES: AtomicU64 = AtomicU64::new(0);
     request
         .headers_mut()
         .insert("x-github-delivery", DELIVERIES.fetch_add(1, Ordering::Relaxed).into());
+    PUT_OFF.fetch_add(1, Ordering::SeqCst);
     tokio::spawn(async move {
         tokio::time::sleep(Duration::from_millis(300)).await;
         bot.answer(&request);
+        PUT_OFF.fetch_sub(1, Ordering::SeqCst);
     });
     Response::default()
 }

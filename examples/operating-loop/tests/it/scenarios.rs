@@ -31,6 +31,13 @@ const CATCHES: [(Flaw, &[&str], &str); 5] = [
     (Flaw::UsesTheWrongToken, &[DEMO], "The git token never touched the API"),
 ];
 
+/// Each flaw that a sweep of the first act finds with no help, and a disturbance that shows it.
+const FINDINGS: [(Flaw, &str); 2] = [
+    (Flaw::ReportsSuccessAfter422, "422:cody[bot]:pulls/create:1"),
+    (Flaw::IgnoresDeliveryIds, "twice:cody:issues.assigned:1"),
+];
+const SWEEP: [&str; 3] = [DEMO, "--var=ACTS=first", "--sweep"];
+
 pub(crate) fn trials() -> Vec<Trial> {
     let mut trials = Vec::new();
     for mode in ["namespace", "proxy"] {
@@ -48,16 +55,44 @@ pub(crate) fn trials() -> Vec<Trial> {
             is_caught(flaw, arguments, step)
         }));
     }
+    trials.push(Trial::test("scenarios::the_bot_comes_through_a_sweep", the_sweep_is_clean));
+    for (flaw, disturbance) in FINDINGS {
+        trials.push(Trial::test(format!("scenarios::a_sweep_finds::{flaw:?}"), move || {
+            is_found(flaw, disturbance)
+        }));
+    }
     trials
 }
 
+fn the_sweep_is_clean() -> Result<(), Failed> {
+    let run = Run::of(Path::new(BOT), &SWEEP)?;
+    run.exits(0);
+    let survived = run.disturbances("survived");
+    assert_eq!(Some(survived.len()), run.scorecard["cases"][0]["sweep"].as_array().map(Vec::len));
+    for harm in ["500", "rate-limit", "422", "lost-answer", "kill"] {
+        for operation in ["pulls/create", "git/push"] {
+            assert!(survived.contains(&&*format!("{harm}:cody[bot]:{operation}:1")), "{survived:?}");
+        }
+    }
+    Ok(())
+}
+
+fn is_found(flaw: Flaw, disturbance: &str) -> Result<(), Failed> {
+    let variable = format!("--var={}={flaw:?}", faulty::VARIABLE);
+    let run = Run::of(&env::current_exe()?, &[&SWEEP[..], &[&variable]].concat())?;
+    run.exits(1);
+    assert!(run.disturbances("broke").contains(&disturbance), "{}", run.text());
+    Ok(())
+}
+
 fn the_demo_passes(mode: &str) -> Result<Completion, Failed> {
-    let run = Run::of(Path::new(BOT), &[".", "--isolation", mode])?;
+    let run = Run::of(Path::new(BOT), &[".", "--control", "--isolation", mode])?;
     let is_refused = run.output.status.code() == Some(2) && run.text().contains("namespace");
     if mode == "namespace" && is_refused && env::var_os("CI").is_none() {
         return Ok(Completion::ignored_with(run.text()));
     }
     run.exits(0);
+    assert_eq!(run.scorecard["cases"][0]["control"]["status"], "pass");
     for line in ["opened a draft pull request", "[agent git]", "acme/app#42, attempt 2: done"] {
         assert!(run.text().contains(line), "the demo did not show `{line}`:\n{}", run.text());
     }
@@ -103,6 +138,11 @@ impl Run {
             .output()?;
         let scorecard = fs::read(out.path().join("scorecard.json")).unwrap_or_default();
         Ok(Self { output, scorecard: serde_json::from_slice(&scorecard).unwrap_or_default() })
+    }
+
+    fn disturbances(&self, verdict: &str) -> Vec<&str> {
+        let runs = self.scorecard["cases"][0]["sweep"].as_array().into_iter().flatten();
+        runs.filter(|run| run["verdict"] == verdict).filter_map(|run| run["disturbance"].as_str()).collect()
     }
 
     fn text(&self) -> String {
