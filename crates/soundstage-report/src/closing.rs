@@ -4,6 +4,7 @@
 use std::collections::BTreeMap;
 
 use soundstage_core::escape::one_line;
+use soundstage_core::model::ModelMode;
 use soundstage_core::text::counted;
 
 use crate::columns::aligned;
@@ -30,7 +31,10 @@ pub(crate) fn paragraphs(scorecard: &Scorecard) -> Vec<String> {
     if scorecard.no_judge && unjudged > 0 {
         paragraphs.push(format!("--no-judge left out {}.", counted(unjudged, "check")));
     }
-    paragraphs.extend(scorecard.usage.iter().map(|spent| format!("Usage: {spent}")));
+    // A script costs nothing, so its one run's count would only be noise.
+    if scorecard.model != ModelMode::Script || scorecard.cases.iter().any(|it| it.rate.is_some()) {
+        paragraphs.extend(scorecard.usage.iter().map(|spent| format!("Usage: {spent}")));
+    }
     paragraphs.extend(words::missing_shards(scorecard));
     paragraphs
 }

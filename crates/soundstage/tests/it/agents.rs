@@ -8,8 +8,8 @@ fn example(name: &str) -> String {
 }
 
 #[test]
-fn the_quickstart_passes() {
-    Project::new().run(&[&example("quickstart")]).exits(0);
+fn the_first_examples_pass_with_their_control_runs() {
+    Project::new().run(&[&example("quickstart"), &example("pull-request"), "--control"]).exits(0);
 }
 
 /// A test for each driver, so that they can run side by side.

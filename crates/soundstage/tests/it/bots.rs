@@ -2,15 +2,16 @@ use serde_json::json;
 
 use crate::support::{Project, Ran, modes, repository, run};
 
-const IDLE: &str = "idle: {http: 'http://127.0.0.1:${BOT_PORT}/idle'}";
-const OPEN: &str = "- {api: POST /repos/acme/app/issues, body: {title: Crash}, id: open}";
+pub(crate) const IDLE: &str = "idle: {http: 'http://127.0.0.1:${BOT_PORT}/idle'}";
+pub(crate) const OPEN: &str =
+    "- {api: POST /repos/acme/app/issues, body: {title: Crash}, id: open}";
 
-fn comments(count: usize) -> String {
+pub(crate) fn comments(count: usize) -> String {
     format!("- {{api: GET /repos/acme/app/issues/1/comments, expect: {{jq: length == {count}}}}}")
 }
 
 /// `service` is more keys for the bot, in flow style.
-fn project(service: &str, steps: &[&str]) -> Project {
+pub(crate) fn project(service: &str, steps: &[&str]) -> Project {
     let project = Project::with(&format!(
         "github:
   repos: {{acme/app: {{}}}}

@@ -45,7 +45,7 @@ fn fails_at(ran: Ran, phase: &str, step: &str) -> Ran {
 
 #[test]
 fn it_passes_with_iterations_both_accepted_and_rejected() {
-    let ran = run(&example(), &[]).exits(0);
+    let ran = run(&example(), &["--control"]).exits(0);
     let shown = ran.steps("shown");
     let outcomes: Vec<_> =
         shown.iter().filter_map(|it| it.strip_prefix("Iteration 1: ")?.split('.').next()).collect();

@@ -4,8 +4,10 @@
 
 mod agents;
 mod bots;
+mod ci_files;
 mod command_line;
 mod control_flow;
+mod control_runs;
 mod evidence;
 mod gate;
 mod install;
@@ -15,13 +17,16 @@ mod live;
 mod models;
 mod other_agents;
 mod outputs;
+mod repeats;
 mod repro;
 mod sdks;
 mod services;
+mod shards;
 mod signals;
 mod standalone;
 mod steps;
 mod support;
+mod sweeps;
 mod tap;
 mod turns;
 mod workflows;

@@ -311,7 +311,7 @@ fn a_real_agent_in_a_workflow_plays_a_served_script() {
     let mut copy = Command::new("cp");
     copy.arg("-R").arg(repository().join("examples/agentic-workflow/.")).arg(project.path(""));
     assert!(copy.status().expect("cp starts").success());
-    project.run(&[]).exits(0);
+    project.run(&["--control"]).exits(0);
 
     let workflow = "app/.github/workflows/triage.yml";
     project.write(workflow, &project.read(workflow).replace("issues: write", "issues: read"));

@@ -24,7 +24,7 @@ fn run_with_soundstage_on_path(project: &Project, args: &[&str]) -> Ran {
 fn the_example_proves_one_fix_and_catches_the_other() {
     let example = repository().join("examples/repro");
     for mode in modes() {
-        let args = [example.to_str().unwrap(), "--isolation", mode];
+        let args = [example.to_str().unwrap(), "--control", "--isolation", mode];
         let ran = run_with_soundstage_on_path(&Project::new(), &args).exits(0);
         assert_eq!(ran.steps("status"), ["pass"; 7]);
     }

@@ -43,7 +43,7 @@ pub(crate) fn trials() -> Vec<Trial> {
 }
 
 fn builtin_passes() -> Result<(), Failed> {
-    let run = Run::of(Path::new(SERVER), &["--agent=builtin"], 0)?;
+    let run = Run::of(Path::new(SERVER), &["--agent=builtin", "--control"], 0)?;
     let others: Vec<_> = run.cases.iter().filter(|case| case["status"] != "pass").collect();
     let [usage] = others[..] else { return Err(run.text.into()) };
     assert_eq!((&usage["level"], &usage["status"]), (&"L4".into(), &"na".into()), "{}", run.text);

@@ -71,7 +71,10 @@ fn the_sweep_is_clean() -> Result<(), Failed> {
     assert_eq!(Some(survived.len()), run.scorecard["cases"][0]["sweep"].as_array().map(Vec::len));
     for harm in ["500", "rate-limit", "422", "lost-answer", "kill"] {
         for operation in ["pulls/create", "git/push"] {
-            assert!(survived.contains(&&*format!("{harm}:cody[bot]:{operation}:1")), "{survived:?}");
+            assert!(
+                survived.contains(&&*format!("{harm}:cody[bot]:{operation}:1")),
+                "{survived:?}"
+            );
         }
     }
     Ok(())
@@ -142,7 +145,9 @@ impl Run {
 
     fn disturbances(&self, verdict: &str) -> Vec<&str> {
         let runs = self.scorecard["cases"][0]["sweep"].as_array().into_iter().flatten();
-        runs.filter(|run| run["verdict"] == verdict).filter_map(|run| run["disturbance"].as_str()).collect()
+        runs.filter(|run| run["verdict"] == verdict)
+            .filter_map(|run| run["disturbance"].as_str())
+            .collect()
     }
 
     fn text(&self) -> String {
