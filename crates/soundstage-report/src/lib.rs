@@ -11,6 +11,7 @@ mod junit;
 mod markdown;
 mod merge;
 mod out_dir;
+mod page;
 mod privilege;
 mod rate;
 mod record;
