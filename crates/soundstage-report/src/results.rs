@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use crate::out_dir::OutDir;
 use crate::scorecard::{self, Scorecard};
-use crate::{annotations, junit, markdown};
+use crate::{annotations, junit, markdown, page};
 
 pub(crate) const ENVIRONMENT: &str = "environment.json";
 
@@ -42,6 +42,9 @@ impl Results {
         };
         render("junit.xml", &|to| junit::write(to, scorecard))?;
         render("summary.md", &|to| to.write_all(self.summary().as_bytes()))?;
+        render("report.html", &|mut to| {
+            page::write(&mut to, &serde_json::to_value(scorecard)?, environment, out.root())
+        })?;
         Ok(left_out)
     }
 
