@@ -15,6 +15,7 @@ mod live;
 mod models;
 mod other_agents;
 mod outputs;
+mod page;
 mod repro;
 mod sdks;
 mod services;
