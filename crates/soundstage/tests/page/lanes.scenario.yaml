@@ -39,7 +39,7 @@ steps:
       - say: I will make save return the rows as CSV.
       - shell: git switch -c fix && sed -i.old 's/null/toCsv(rows)/' export.js
       - shell: git commit -am 'Export rows as CSV' && git push -u origin fix
-      - shell: gh pr create --title 'Export rows as CSV' --body 'Closes #1'
+      - shell: gh pr create --title 'Export rows as CSV' --body 'For issue 1.'
       - say: I opened the pull request.
   - settle: true
   - name: The bot says that it is done

@@ -13,7 +13,7 @@ function caseView(item, place, back) {
   const runs = runsOf(item);
   const attempts = runs.slice(0, item.attempts.length);
   const open = runs.find((run) => run.key === route().run) ?? attempts.find((run) => isBad(run.attempt.status)) ?? runs[0];
-  const labels = [item.agent && `agent ${item.agent}`, item.level && `level ${item.level}`, ...(item.tags ?? [])];
+  const labels = [open && duration(item.duration_ms), item.agent && `agent ${item.agent}`, item.level && `level ${item.level}`, ...(item.tags ?? [])];
   // The open attempt tells its own failure in full.
   const told = attempts.includes(open) && isBad(open.attempt.status) && item.attempts.length === 1;
   return [
@@ -25,14 +25,12 @@ function caseView(item, place, back) {
     figuresView(item),
     controlView(item),
     sweepView(item),
-    open && [
-      el('div.run',
-        el('h2', { id: 'run', tabindex: -1 }, open.title),
-        badge(open.attempt.status),
-        el('span.faint', duration(open.attempt.duration_ms)),
-        runs.length > 1 && attemptPicker(item, attempts, open)),
-      attemptView(open.attempt, `case-${place}-${open.key}`),
-    ],
+    runs.length > 1 && el('div.run',
+      el('h2', { id: 'run', tabindex: -1 }, open.title),
+      badge(open.attempt.status),
+      el('span.faint', duration(open.attempt.duration_ms)),
+      attemptPicker(item, attempts, open)),
+    open && attemptView(open.attempt, `case-${place}-${open.key}`),
   ];
 }
 

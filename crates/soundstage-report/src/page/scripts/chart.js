@@ -8,8 +8,8 @@ function chartOf(events, select) {
   const placed = (node, { at, duration_ms }) => styled(node, { '--at': at / span, '--length': duration_ms / span });
   const marks = new Map();
   const mark = (event, row) => {
-    const node = el('i.mark', { title: event.title, 'data-bad': event.bad && '', click: () => select(event) },
-      event.duration_ms > span / 500 && el('span', event.title));
+    const attributes = { title: event.title, 'data-bad': event.bad && '', 'data-phase': event.first && '', click: () => select(event.first ?? event) };
+    const node = el('i.mark', attributes, event.duration_ms > span / 500 && el('span', event.title));
     marks.set(event, node);
     return styled(placed(node, event), { '--row': row });
   };
@@ -18,7 +18,7 @@ function chartOf(events, select) {
     const strip = styled(el('div.strip', own.map((event, index) => mark(event, rows[index]))), { '--rows': new Set(rows).size });
     return el('div.track', el('div.name', el('span.clip', { title: name }, name)), strip);
   };
-  const byLane = Map.groupBy(events, (event) => event.lane);
+  const byLane = Map.groupBy([...phasesOf(events), ...events], (event) => event.lane);
   const lanes = [...LANES].filter(([lane]) => byLane.has(lane)).map(([lane, title]) =>
     el('div.lane', { 'data-lane': lane }, el('b', title), el('div', [...Map.groupBy(byLane.get(lane), (event) => event.track)].map(track))));
   const [axis, cursor] = [el('div.axis'), el('i.cursor')];

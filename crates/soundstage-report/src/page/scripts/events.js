@@ -22,6 +22,19 @@ function stepEvent(step, time) {
   };
 }
 
+// A span for each outermost phase, which stands for its first step.
+function phasesOf(events) {
+  const phases = [];
+  let open = null;
+  for (const event of events.filter(({ step }) => step)) {
+    const [title] = event.step.phases;
+    if (title === undefined) open = null;
+    else if (open?.title !== title) phases.push(open = { lane: 'step', track: 'phases', title, at: event.at, first: event });
+    if (open) open.duration_ms = event.at + event.duration_ms - open.at;
+  }
+  return phases;
+}
+
 // In order of time. Each gets `at`, its milliseconds from the start, and `number`, its place from 1.
 function eventsOf(attempt, others) {
   const known = others.filter((event) => LANES.has(event?.lane) && Number.isFinite(event.time_ms));

@@ -8,7 +8,9 @@ const severity = (status) => STATUSES.indexOf(status);
 const isBad = (status) => status === 'fail' || status === 'error';
 const count = (number) => Number(number).toLocaleString('en');
 const plural = (number, noun) => `${count(number)} ${noun}${number === 1 ? '' : 's'}`;
-const percent = (share) => `${Math.round(share * 100)}%`;
+
+// Only a certainty is 100%.
+const percent = (share) => `${Math.min(share < 1 - 1e-9 ? 99 : 100, Math.round(share * 100))}%`;
 
 // The tone gives a sign as well as a colour.
 function badge(tone, text = tone === 'na' ? 'n/a' : tone) {
@@ -24,7 +26,7 @@ function duration(ms) {
 
 const instant = (text) => String(text ?? '').replace('T', ' ').replace(/(\.\d+)?Z$/, ' UTC');
 
-const cost = (usd) => `$${usd.toFixed(usd < 1 ? 4 : 2)}`;
+const cost = (usd) => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
 
 // A usage that no turn reported is unknown, not zero.
 const isKnown = (usage) => Boolean(usage) && usage.input_tokens + usage.output_tokens > 0;
