@@ -26,3 +26,8 @@ fn an_attempt_shows_its_failure_every_lane_and_how_github_ended() {
 fn cases_are_filtered_and_opened_by_keyboard_in_either_theme() {
     browse(&["greets", "counts"], 1, "overview.mjs");
 }
+
+#[test]
+fn rates_controls_sweeps_baselines_and_older_scorecards_are_shown() {
+    browse(&["counts"], 1, "scorecards.mjs");
+}

@@ -1,5 +1,4 @@
 import assert from 'node:assert/strict';
-import { readFileSync, writeFileSync } from 'node:fs';
 import { region, report, shows, withPage } from './browser.mjs';
 
 await withPage({}, async (page) => {
@@ -45,10 +44,4 @@ await withPage({}, async (page) => {
   await shows(ending.locator('del'), '2', '-  return null;');
   await shows(ending.locator('ins'), '2', '+  return toCsv(rows);');
   await shows(ending.locator('.checks'), 'success', 'test');
-
-  // This is all that the size limit does to an attempt.
-  const file = new URL(report);
-  writeFileSync(file, readFileSync(file, 'utf8').replace(/^<script [^>]* id="case-0-attempt-1">.*\n/m, ''));
-  await page.reload();
-  await shows(page.getByRole('main'), 'left out', 'evidence/lanes/1', 'expected stdout');
 });

@@ -1,6 +1,6 @@
 // Opens the report that the first argument names, in the Chromium of `scripts/install-tools`.
 import assert from 'node:assert/strict';
-import { realpathSync } from 'node:fs';
+import { readFileSync, realpathSync, writeFileSync } from 'node:fs';
 import { createRequire } from 'node:module';
 import { pathToFileURL } from 'node:url';
 
@@ -40,4 +40,16 @@ export async function unfold(page) {
     await closed.first().click();
     await page.waitForFunction(() => !document.querySelector('details[open]:not(:has(> .folded))'));
   }
+}
+
+// Rewrites the JSON of one of the report's data elements.
+export function rewrite(id, change) {
+  const file = new URL(report);
+  const element = new RegExp(`^(<script [^>]* id="${id}">)(.*)(</script>)$`, 'm');
+  const replace = (_, start, json, end) => {
+    const data = JSON.parse(json);
+    change(data);
+    return start + JSON.stringify(data).replaceAll('<', '\\u003c') + end;
+  };
+  writeFileSync(file, readFileSync(file, 'utf8').replace(element, replace));
 }

@@ -1,5 +1,5 @@
 name: Prints ${A}${B}
-description: For the benchmark. One case in ten fails, and each has 60 kB to show.
+description: For the benchmark. One case in ten fails, and each has over 50 kB to show.
 level: L${A}
 matrix:
   A: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
@@ -8,13 +8,10 @@ matrix:
 github:
   repos:
     acme/app:
-      issues: [{title: Old, times: 20}]
+      issues: [{title: Old, times: 24}]
 steps:
-  - phase: Round ${ROUND}
-    each: [ROUND: 1, ROUND: 2, ROUND: 3]
-    steps:
-      - api: GET /repos/acme/app/issues
-        show: true
+  - api: GET /repos/acme/app/issues
+    show: true
   - prompt: Say a digit.
     script: [say: '${C}']
     expect: {lacks: '0'}

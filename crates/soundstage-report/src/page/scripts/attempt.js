@@ -13,12 +13,15 @@ function attemptView(brief, id) {
   }
   const { attempt, events, ending, notes } = JSON.parse(holder.textContent);
   const failed = attempt.steps.filter((step) => isBad(step.status));
+  // Under a disturbance steps may fail, and it is an invariant that decides.
+  const foremost = new Set([failed[0], failed.find((step) => step.section === 'invariants')].filter(Boolean));
+  const others = failed.filter((step) => !foremost.has(step));
   const unexplained = attempt.reason && !failed.some((step) => step.message === attempt.reason);
   return [
     notes.map((note) => el('p.notice', note)),
     unexplained && el('div.reason', { 'data-tone': attempt.status }, attempt.reason),
-    failed.slice(0, 1).map(failureView),
-    failed.length > 1 && el('section.card', fold(plural(failed.length - 1, 'more failed step'), () => failed.slice(1).map(failureView))),
+    [...foremost].map(failureView),
+    others.length > 0 && el('section.card', fold(plural(others.length, 'more failed step'), () => others.map(failureView))),
     timelineView(eventsOf(attempt, events)),
     endingView(ending),
     tokensView(attempt.tokens ?? []),

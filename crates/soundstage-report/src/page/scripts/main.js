@@ -37,7 +37,7 @@ function navigate({ oldURL }) {
 }
 
 function onShortcut(press) {
-  if (press.target.matches('input[type=search], select') || press.ctrlKey || press.metaKey || press.altKey) return;
+  if (press.target.matches('input[type=search]') || press.ctrlKey || press.metaKey || press.altKey) return;
   if (press.key === 'Escape' && route().case) location.hash = listAddress;
   const search = main.querySelector('input[type=search]');
   if (press.key === '/' && search) {
