@@ -1,5 +1,5 @@
 import assert from 'node:assert/strict';
-import { region, report, shows, unfold, withPage } from './browser.mjs';
+import { region, report, rewrite, shows, unfold, withPage } from './browser.mjs';
 
 const EVIL = '</script><script>window.ran=1</script><img src=stolen onerror=window.ran=1>';
 const evil = (...places) => places.map((place) => `${place} ${EVIL}`);
@@ -36,6 +36,15 @@ for (const bypassCSP of [false, true]) {
     await nothingRan(page);
   });
 }
+
+// Forged evidence may have an object where text belongs.
+rewrite('case-0-attempt-1', ({ ending }) => (ending.repos[0].issues[0].title = { onload: 'window.ran=1' }));
+await withPage({ bypassCSP: true }, async (page) => {
+  await page.goto(report);
+  await region(page, 'Cases').getByRole('link').click();
+  await page.getByRole('heading', { name: 'These results cannot be shown' }).waitFor();
+  await nothingRan(page);
+});
 
 // And the policy is in force.
 await withPage({}, async (page) => {

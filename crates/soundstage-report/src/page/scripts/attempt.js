@@ -3,15 +3,15 @@
 function attemptView(brief, id) {
   // While the file loads, the last element may be only half there.
   if (document.readyState === 'loading') return el('p.empty', 'Loading…');
-  const holder = document.getElementById(id);
-  if (!holder) {
+  const details = readData(id);
+  if (!details) {
     return [
       brief.reason && el('div.reason', { 'data-tone': brief.status }, brief.reason),
       el('p.notice', 'This run’s details were left out to keep the report small. Its steps are in scorecard.json',
         brief.evidence && [', and its evidence is in ', el('code', brief.evidence)], '.'),
     ];
   }
-  const { attempt, events, ending, notes } = JSON.parse(holder.textContent);
+  const { attempt, events, ending, notes } = details;
   const failed = attempt.steps.filter((step) => isBad(step.status));
   // Under a disturbance steps may fail, and it is an invariant that decides.
   const foremost = new Set([failed[0], failed.find((step) => step.section === 'invariants')].filter(Boolean));
@@ -37,14 +37,15 @@ function failureView(step) {
   const { failure } = step;
   const pane = (title, content) => el('div', el('h3', title), content);
   const text = (value) => el('pre', { tabindex: 0 }, value);
+  const expected = /^expected (.*)/s.exec(failure?.expected)?.[1];
   const line = failure?.line ?? step.line;
   const source = (failure?.source ?? []).map((row) =>
     el(row.line === line ? 'mark.row' : 'span.row', el('span.number', row.line), el('span', row.text)));
   return el('section.card.failure', { 'aria-label': 'Failure', 'data-tone': step.status },
     el('header', el('h2', stepName(step)), badge(step.status, step.kind?.replace('_', ' ') ?? step.status)),
-    el('div.panes', isPresent(failure?.seen)
-      ? [pane('Expected', text(failure.expected)), pane('Seen', text(failure.seen))]
-      : pane('What went wrong', text(failure?.expected ?? step.message))),
+    el('div.panes',
+      expected ? pane('Expected', text(expected)) : pane('What went wrong', text(failure?.expected ?? step.message)),
+      isPresent(failure?.seen) && pane('Seen', text(failure.seen))),
     el('div.source', el('code.faint', failure?.file ? `${failure.file}:${line}` : `line ${line}`),
       source.length > 0 && el('pre', source)));
 }

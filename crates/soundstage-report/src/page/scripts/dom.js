@@ -10,6 +10,12 @@ function visible(text) {
 
 const isPresent = (value) => value !== null && value !== undefined && value !== false;
 
+// The JSON in an element, if it is there. Its objects have no prototype, so `el` never takes one for attributes.
+function readData(id) {
+  const bare = (_, value) => (value && typeof value === 'object' && !Array.isArray(value) ? Object.setPrototypeOf(value, null) : value);
+  return JSON.parse(document.getElementById(id)?.textContent ?? 'null', bare);
+}
+
 // el('a.button', {href}, 'text', [more]). Absent children and attributes are passed over, and a function is a listener.
 function el(selector, ...children) {
   const [tag, ...classes] = selector.split('.');

@@ -1,6 +1,6 @@
 // Starts the page, and shows the view that the URL names.
 
-const { scorecard, environment: recorded } = JSON.parse(document.getElementById('index').textContent);
+const { scorecard, environment: recorded } = readData('index');
 const environment = recorded ?? {};
 const main = document.querySelector('main');
 

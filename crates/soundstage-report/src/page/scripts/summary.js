@@ -54,7 +54,7 @@ function changesView({ changes, cases }) {
 }
 
 function environmentView(environment) {
-  const spelt = (value) => value?.constructor === Object
+  const spelt = (value) => value && typeof value === 'object'
     ? Object.entries(value).map(([name, version]) => `${name}: ${version ?? 'unknown'}`).join('\n')
     : isPresent(value) && String(value);
   const pairs = Object.entries(environment).filter(([key]) => key !== 'format');
