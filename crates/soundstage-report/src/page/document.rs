@@ -11,8 +11,8 @@ use serde_json::{Value, json};
 use super::evidence::Evidence;
 use super::runs;
 
-/// How many bytes of attempts' details a page holds.
-const DETAILS_LIMIT: usize = 50_000_000;
+/// How many bytes of details a page holds. A browser needs most of a second to read much more.
+const DETAILS_LIMIT: usize = 30_000_000;
 
 const STYLE: &str = concat!(
     include_str!("styles/base.css"),

@@ -1,5 +1,5 @@
 name: Prints ${A}${B}
-description: For the benchmark. One case in ten fails, and each has over 50 kB to show.
+description: For the benchmark. One case in ten fails, and each has over 30 kB to show.
 level: L${A}
 matrix:
   A: [0, 1, 2, 3, 4, 5, 6, 7, 8, 9]
@@ -8,7 +8,7 @@ matrix:
 github:
   repos:
     acme/app:
-      issues: [{title: Old, times: 24}]
+      issues: [{title: Old, times: 15}]
 steps:
   - api: GET /repos/acme/app/issues
     show: true
