@@ -2,32 +2,37 @@
 
 use crate::support::{Project, repository};
 
-/// `code` is the exit code of the run, and `script` the file that checks its report.
-fn browse(scenarios: &[&str], code: i32, script: &str) {
+/// Each run has a case that fails. `script` checks the report.
+fn browse(scenarios: &[&str], flags: &[&str], script: &str) {
     let folder = repository().join("crates/soundstage/tests/page");
     let project = Project::new();
     let files = scenarios.iter().map(|name| folder.join(format!("{name}.scenario.yaml")));
-    project.finish(project.command(&["run"]).args(files)).exits(code);
+    project.finish(project.command(&["run"]).args(files).args(flags)).exits(1);
     let mut node = project.command_of(&repository().join(".tools/bin/node"), &[]);
     project.finish(node.arg(folder.join(script)).arg("soundstage-out/report.html")).exits(0);
 }
 
 #[test]
 fn markup_from_a_run_is_shown_as_text_and_runs_nothing() {
-    browse(&["markup"], 1, "markup.mjs");
+    browse(&["markup"], &[], "markup.mjs");
 }
 
 #[test]
 fn an_attempt_shows_its_failure_every_lane_and_how_github_ended() {
-    browse(&["lanes"], 1, "attempt.mjs");
+    browse(&["lanes"], &[], "attempt.mjs");
 }
 
 #[test]
 fn cases_are_filtered_and_opened_by_keyboard_in_either_theme() {
-    browse(&["greets", "counts"], 1, "overview.mjs");
+    browse(&["greets", "counts"], &[], "overview.mjs");
 }
 
 #[test]
-fn rates_controls_sweeps_baselines_and_older_scorecards_are_shown() {
-    browse(&["counts"], 1, "scorecards.mjs");
+fn rates_baselines_runs_left_out_and_older_scorecards_are_shown() {
+    browse(&["counts"], &[], "scorecards.mjs");
+}
+
+#[test]
+fn a_control_and_a_sweeps_finding_each_open_as_a_run_of_their_own() {
+    browse(&["careless"], &["--control", "--sweep"], "trials.mjs");
 }
