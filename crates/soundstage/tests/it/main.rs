@@ -18,6 +18,7 @@ mod models;
 mod other_agents;
 mod outputs;
 mod repeats;
+mod page;
 mod repro;
 mod sdks;
 mod services;
