@@ -17,9 +17,9 @@ await withPage({}, async (page) => {
   await shows(lane('workflow'), 'ci.yml');
 
   // The lanes share an axis: the call that a step made lies within that step.
-  const call = lane('github').locator('.mark[title^=PATCH]');
-  const [inner, outer] = [await call.boundingBox(), await lane('step').getByTitle('The bot says that it is done').boundingBox()];
-  assert.ok(inner.x >= outer.x - 2 && inner.x <= outer.x + outer.width + 2, JSON.stringify([inner, outer]));
+  const call = lane('github').locator('.mark[title*=git-receive-pack]');
+  const [inner, outer] = [await call.boundingBox(), await lane('step').getByTitle('The agent opens a pull request').boundingBox()];
+  assert.ok(inner.x > outer.x && inner.x < outer.x + outer.width, JSON.stringify([inner, outer]));
 
   const selected = region(page, 'Selected event');
   await shows(selected, 'The pull request is a draft');

@@ -21,7 +21,7 @@ function caseView(item, place, back) {
       el('a.small', { href: back }, '← All cases'),
       el('div.line', badge(item.status), el('h1', { tabindex: -1 }, item.name), item.flaky && badge('flaky')),
       el('div.line', el('code.faint', item.id), labels.filter(Boolean).map((label) => el('span.chip', label))),
-      item.reason && !told && el('div.reason', { 'data-tone': item.status }, item.reason)),
+      item.reason && !told && el('div.reason', { 'data-tone': item.status }, gist(item.reason))),
     figuresView(item),
     controlView(item),
     sweepView(item),

@@ -30,7 +30,7 @@ function sweepView(item) {
     el('td', badge(tone, word)),
     el('td',
       el('div.line', run.attempt ? runLink(item, run.key, run.description) : run.description, el('code.faint', run.disturbance)),
-      run.reason && el('div.reason', run.reason),
+      run.reason && el('div.reason', gist(run.reason)),
       tone !== 'pass' && run.replay && command(run.replay))));
   const list = (label, some) => table(label, ['Verdict', 'Disturbance'], some.map(rows));
   const present = groups.filter((group) => group.runs.length > 0);

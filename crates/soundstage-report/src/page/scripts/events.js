@@ -35,18 +35,17 @@ function phasesOf(events) {
   return phases;
 }
 
-// In order of time. Each gets `at`, its milliseconds from the start, and `number`, its place from 1.
+// In order of time. Each gets `at`, its milliseconds from the first, and `number`, its place from 1.
 function eventsOf(attempt, others) {
   const known = others.filter((event) => LANES.has(event?.lane) && Number.isFinite(event.time_ms));
-  const began = attempt.started_ms || known[0]?.time_ms || 0;
   // An older scorecard has no instants, so its steps are laid end to end.
-  let next = began;
+  let next = attempt.started_ms || known[0]?.time_ms || 0;
   const steps = attempt.steps.map((step) => {
     const time = step.started_ms || next;
     next = time + step.duration_ms;
     return stepEvent(step, time);
   });
   const events = [...steps, ...known].sort((a, b) => a.time_ms - b.time_ms);
-  const start = Math.min(began, events[0]?.time_ms ?? began);
+  const start = events[0]?.time_ms;
   return events.map((event, index) => ({ ...event, duration_ms: event.duration_ms ?? 0, at: event.time_ms - start, number: index + 1 }));
 }

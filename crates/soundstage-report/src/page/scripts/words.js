@@ -24,6 +24,9 @@ function duration(ms) {
   return `${Math.floor(seconds / 60)} min ${seconds % 60} s`;
 }
 
+// A reason without what was seen, which is long, and is shown with the run that saw it.
+const gist = (reason) => reason.split('\nseen:')[0];
+
 const instant = (text) => String(text ?? '').replace('T', ' ').replace(/(\.\d+)?Z$/, ' UTC');
 
 const cost = (usd) => `$${usd.toFixed(usd < 0.1 ? 4 : 2)}`;
