@@ -1,6 +1,6 @@
 //! The local GitHub's lanes of the timeline: calls, deliveries, and runs with their jobs.
 
-use soundstage_core::audit::{AuditEntry, TokenKind};
+use soundstage_core::audit::{AuditEntry, TokenKind, Via};
 use soundstage_core::delivery::Delivery;
 use soundstage_core::text::shorten;
 use soundstage_core::timeline::{LONGEST_DETAIL, Lane, Moment, both_ends, headline, laid_out};
@@ -54,7 +54,11 @@ fn call(entry: &AuditEntry) -> Moment {
         Some(laid_out(&entry.body)).filter(|body| !body.is_empty()),
     ];
     let detail = notes.into_iter().flatten().collect::<Vec<_>>().join("\n");
-    let request = headline(&format!("{} {}", entry.method, entry.path));
+    let request = match entry.via {
+        // Every such call has the same method and path, and the status of its REST twin.
+        Via::Graphql => format!("GraphQL {}", entry.operation.as_deref().unwrap_or("query")),
+        _ => headline(&format!("{} {}", entry.method, entry.path)),
+    };
     Moment {
         title: format!("{request} → {status}"),
         bad: entry.status == 0 || entry.status >= 400 || entry.fault.is_some(),
@@ -68,7 +72,8 @@ fn delivery(it: &Delivery) -> Moment {
     let status = it.status.map_or("no answer".to_owned(), |status| status.to_string());
     let title = format!("{}{action}{again} → {status}", it.event);
     let answer = shorten(it.error.as_ref().unwrap_or(&it.response), LONGEST_ANSWER);
-    let detail = format!("delivery {}\nanswer: {answer}\n{}", it.id, laid_out(&it.payload));
+    let answer = if answer.is_empty() { String::new() } else { format!("answer: {answer}\n") };
+    let detail = format!("delivery {}\n{answer}payload: {}", it.id, laid_out(&it.payload));
     Moment {
         duration_ms: it.duration_ms,
         bad: !matches!(it.status, Some(200..300)),

@@ -23,6 +23,7 @@ function summaryView(scorecard) {
     el('div.shares', { 'aria-hidden': 'true' },
       present.map(([status, number]) => styled(el('i', { 'data-tone': status }), { 'flex-grow': number }))),
     scorecard.interrupted && el('p.notice', `${scorecard.interrupted} interrupted this run.`),
+    scorecard.missing_shards?.length > 0 && el('p.notice', `Missing shards: ${scorecard.missing_shards.join(', ')}.`),
     scorecard.no_judge && el('p.notice', 'No judge was asked, so the other checks decided.'));
 }
 
@@ -50,6 +51,7 @@ function changesView({ changes, cases }) {
     el('div.changes',
       column('fail', 'newly failing', changes.newly_failing),
       column('pass', 'newly passing', changes.newly_passing),
+      changes.newly_skipped?.length > 0 && column('skip', 'newly skipped', changes.newly_skipped),
       column('error', 'vanished', changes.vanished)));
 }
 
@@ -57,7 +59,7 @@ function environmentView(environment) {
   const spelt = (value) => value && typeof value === 'object'
     ? Object.entries(value).map(([name, version]) => `${name}: ${version ?? 'unknown'}`).join('\n')
     : isPresent(value) && String(value);
-  const pairs = Object.entries(environment).filter(([key]) => key !== 'format');
+  const pairs = Object.entries(environment).filter(([key]) => key !== 'format' && key !== 'merged');
   const content = () => facts(pairs.map(([key, value]) => [key.replaceAll('_', ' '), spelt(value)]));
   return pairs.length > 0 && el('section.card', fold('Environment', content));
 }
