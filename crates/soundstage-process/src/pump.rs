@@ -20,6 +20,10 @@ const CHUNK: usize = 64 * 1024;
 /// before it, and still ends when a background child writes without pause.
 const LARGEST_PIPE: usize = 1024 * 1024;
 
+/// Of an endless output the disk holds the start, which is more than can be judged, and one or two such ends.
+const KEPT_START: u64 = 72 << 20;
+const KEPT_END: u64 = 12 << 20;
+
 /// What the pump tells a [`crate::Tree`].
 #[derive(Debug, Default)]
 pub(crate) struct News {
@@ -41,6 +45,8 @@ pub(crate) struct Stream {
     open: bool,
     file: File,
     path: PathBuf,
+    /// How much was written since the middle was last let go.
+    growth: u64,
     pub(crate) times: Option<LineTimes>,
 }
 
@@ -49,7 +55,7 @@ impl Stream {
     pub(crate) fn new(file: File, path: PathBuf) -> io::Result<(Self, PipeWriter)> {
         let (pipe, writer) = io::pipe()?;
         fcntl(&pipe, FcntlArg::F_SETFL(OFlag::O_NONBLOCK))?;
-        Ok((Self { pipe, open: true, file, path, times: None }, writer))
+        Ok((Self { pipe, open: true, file, path, growth: 0, times: None }, writer))
     }
 
     /// Copies what is waiting. After a failed write it goes on reading, so the command never blocks.
@@ -70,11 +76,32 @@ impl Stream {
                 Ok(0) | Err(_) => self.open = false,
             }
         }
+        self.growth += copied as u64;
+        if self.growth > KEPT_END {
+            self.growth = 0;
+            free_middle(&self.file);
+        }
         if copied > 0 {
             news.grew.notify_waiters();
             // This leaves a permit for a reader that is between two waits.
             news.grew.notify_one();
         }
+    }
+}
+
+/// The file keeps its length and its offsets, and reads as zeros there. Where holes cannot be made, it keeps everything.
+fn free_middle(file: &File) {
+    let length = file.metadata().map_or(0, |facts| facts.len());
+    let _middle = length.saturating_sub(KEPT_START + KEPT_END);
+    #[cfg(target_os = "linux")]
+    if let (Ok(start), Ok(middle @ 1..)) = (KEPT_START.try_into(), libc::off_t::try_from(_middle)) {
+        use nix::fcntl::{FallocateFlags as Flags, fallocate};
+        let _ = fallocate(
+            file,
+            Flags::FALLOC_FL_PUNCH_HOLE | Flags::FALLOC_FL_KEEP_SIZE,
+            start,
+            middle,
+        );
     }
 }
 

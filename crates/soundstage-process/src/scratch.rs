@@ -5,6 +5,7 @@ use std::io::{self, ErrorKind};
 use std::os::unix::fs::{DirBuilderExt, MetadataExt, OpenOptionsExt, PermissionsExt};
 use std::path::{Path, PathBuf};
 
+use nix::sys::statvfs::statvfs;
 use nix::unistd::Uid;
 
 /// A folder that holds this file is never swept.
@@ -36,6 +37,16 @@ impl Scratch {
     /// The folder's canonical path.
     pub fn path(&self) -> &Path {
         &self.path
+    }
+
+    /// How many more bytes its disk takes, if that is known. A disk with no inode left takes none.
+    pub fn room(&self) -> Option<u64> {
+        let disk = statvfs(&self.path).ok().filter(|disk| disk.blocks() > 0)?;
+        let has_inodes = disk.files() == 0 || disk.files_available() > 0;
+        let blocks =
+            if Uid::effective().is_root() { disk.blocks_free() } else { disk.blocks_available() };
+        let bytes = u128::from(blocks) * u128::from(disk.fragment_size());
+        if has_inodes { bytes.try_into().ok() } else { Some(0) }
     }
 
     /// Leaves the folder where it is, for good.

@@ -142,7 +142,8 @@ fn copy_evidence(case: &mut CaseResult, from: &Path, out: &OutDir) -> io::Result
             if let (true, Ok(file)) =
                 (entry.file_type().is_file(), entry.path().strip_prefix(&source))
             {
-                io::copy(&mut fs::File::open(entry.path())?, &mut out.create(&place.join(file))?)?;
+                let mut from = fs::File::open(entry.path())?;
+                out.write_new(&place.join(file), |to| io::copy(&mut from, to).map(drop))?;
             }
         }
         trial.evidence = Some(place);

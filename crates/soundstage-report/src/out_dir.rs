@@ -10,6 +10,7 @@ use crate::results::ENVIRONMENT;
 use crate::scorecard::FILE as SCORECARD;
 
 const LEDGER: &str = ".soundstage-files";
+const MEMO: &str = ".soundstage-versions";
 const EVIDENCE: &str = "evidence";
 
 /// The folder that `--out` names, held against other runs.
@@ -19,6 +20,7 @@ pub struct OutDir {
     ledger: File,
     /// The files of an earlier run that are still there. With none, all that is there is taken for that run's.
     earlier: Option<Vec<PathBuf>>,
+    memo: String,
 }
 
 impl OutDir {
@@ -45,11 +47,12 @@ impl OutDir {
         let mut listed = String::new();
         ledger.read_to_string(&mut listed).map_err(unusable)?;
         let ours: Vec<&Path> = listed.lines().map(Path::new).collect();
+        let memo = fs::read_to_string(root.join(MEMO)).unwrap_or_default();
         if in_place {
             // An uploaded artifact loses its hidden files, and with them the ledger.
             let earlier = Some(ours.into_iter().map(Path::to_owned).collect::<Vec<_>>());
             let earlier = earlier.filter(|files| !files.is_empty());
-            return Ok(Self { root: root.to_owned(), ledger, earlier });
+            return Ok(Self { root: root.to_owned(), ledger, earlier, memo });
         }
         for name in [SCORECARD, ENVIRONMENT] {
             let path = root.join(name);
@@ -65,12 +68,22 @@ impl OutDir {
             remove(root, file).map_err(unusable)?;
         }
         ledger.set_len(0).map_err(unusable)?;
-        Ok(Self { root: root.to_owned(), ledger, earlier: Some(Vec::new()) })
+        Ok(Self { root: root.to_owned(), ledger, earlier: Some(Vec::new()), memo })
     }
 
     /// Where it is.
     pub fn root(&self) -> &Path {
         &self.root
+    }
+
+    /// What the last run left for this one.
+    pub fn memo(&self) -> &str {
+        &self.memo
+    }
+
+    /// Leaves something for the next run.
+    pub fn leave_memo(&self, text: &str) -> io::Result<()> {
+        self.write_new(Path::new(MEMO), |to| to.write_all(text.as_bytes()))
     }
 
     /// Makes a new folder for a case's evidence, and returns its path within the output folder.
@@ -89,13 +102,17 @@ impl OutDir {
         }
     }
 
-    /// Makes a new file, which the next run will remove.
-    pub fn create(&self, file: &Path) -> io::Result<File> {
+    /// Writes a new file, which the next run will remove. One that cannot be written whole is removed at once.
+    pub fn write_new(
+        &self,
+        file: &Path,
+        write: impl FnOnce(&mut File) -> io::Result<()>,
+    ) -> io::Result<()> {
         let path = self.root.join(file);
         fs::create_dir_all(path.parent().unwrap_or(&self.root))?;
-        let created = File::create_new(path)?;
-        self.claim(file)?;
-        Ok(created)
+        let mut created = File::create_new(path)?;
+        let written = self.claim(file).and_then(|()| write(&mut created));
+        written.or_else(|error| remove(&self.root, file).and(Err(error)))
     }
 
     /// Whether a file of this name is there that no run wrote. Ask before writing it.
@@ -112,12 +129,13 @@ impl OutDir {
         write: impl FnOnce(&mut dyn Write) -> io::Result<()>,
     ) -> io::Result<()> {
         let draft = format!(".{name}.{}.part", std::process::id());
-        let mut writer = BufWriter::new(self.create(Path::new(&draft))?);
-        let written = write(&mut writer)
-            .and_then(|()| writer.flush())
-            .and_then(|()| self.claim(Path::new(name)))
-            .and_then(|()| fs::rename(self.root.join(&draft), self.root.join(name)));
-        written.or_else(|error| remove(&self.root, Path::new(&draft)).and(Err(error)))
+        self.write_new(Path::new(&draft), |file| {
+            let mut writer = BufWriter::new(file);
+            write(&mut writer)?;
+            writer.flush()?;
+            self.claim(Path::new(name))?;
+            fs::rename(self.root.join(&draft), self.root.join(name))
+        })
     }
 
     fn claim(&self, file: &Path) -> io::Result<()> {

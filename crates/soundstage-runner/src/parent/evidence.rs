@@ -28,14 +28,16 @@ pub(super) fn file(
     }
     let folder = place()?;
     for name in files {
-        let (source, to) = (from.join(&name), &mut out.create(&folder.join(&name))?);
-        // A program may have left anything under such a name.
-        if is_data(&name) && !masker.is_empty() && masked_json::is_json(&source)? {
-            let has_fixed_shape = FOR_THE_REPORT.iter().any(|it| name == Path::new(it));
-            masked_json::copy(&source, to, masker, has_fixed_shape)?;
-        } else {
-            copy(&source, to, masker)?;
-        }
+        let source = from.join(&name);
+        out.write_new(&folder.join(&name), |to| {
+            // A program may have left anything under such a name.
+            if is_data(&name) && !masker.is_empty() && masked_json::is_json(&source)? {
+                let has_fixed_shape = FOR_THE_REPORT.iter().any(|it| name == Path::new(it));
+                masked_json::copy(&source, to, masker, has_fixed_shape)
+            } else {
+                copy(&source, to, masker)
+            }
+        })?;
     }
     Ok(Some(folder))
 }

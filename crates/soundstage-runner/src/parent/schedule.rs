@@ -56,13 +56,11 @@ async fn run_all(
     let (interrupt, abort) = (CancellationToken::new(), CancellationToken::new());
     let (events, mut heard) = mpsc::unbounded_channel();
     if let Some(case) = cases.first() {
-        let (folder, scratch, cancel, events) =
-            (case.folder.clone(), scratch.path().to_owned(), abort.clone(), events.clone());
+        let (folder, scratch) = (case.folder.clone(), scratch.path().to_owned());
+        let (out, cancel, events) = (Arc::clone(&options.out), abort.clone(), events.clone());
         tokio::spawn(async move {
-            machine::describe(&folder, &scratch, &cancel)
-                .await
-                .into_iter()
-                .for_each(|event| drop(events.send(event)));
+            let described = machine::describe(&folder, &scratch, &out, &cancel).await;
+            described.into_iter().for_each(|event| drop(events.send(event)));
         });
     }
     let jobs = if options.live.is_some() { 1 } else { options.jobs.get() };

@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::sync::atomic::Ordering;
 use std::time::Instant;
-use std::{fs, io};
+use std::{env, fs, io};
 
 use soundstage_core::event::{Event, Outcome, Status, Trial, TrialEvent};
 use soundstage_process::{Isolation, Scratch, base_env};
@@ -108,7 +108,7 @@ async fn in_scratch(
     for folder in [&folders.home, &folders.tmp, &folders.evidence] {
         fs::create_dir(folder)?;
     }
-    let outcome = in_worker(run, case, cue, turn, &folders).await?;
+    let outcome = blame_full_disk(in_worker(run, case, cue, turn, &folders).await?, &scratch);
     // A live case's programs may have written the caller's token anywhere in it.
     let keeps = cue.keeps(run, &outcome) && turn.is_none();
     let name = cue.files_evidence(&outcome).then(|| cue.folder.clone());
@@ -136,6 +136,21 @@ async fn in_scratch(
         Ok(outcome)
     };
     tokio::task::spawn_blocking(clear_up).await?
+}
+
+/// Whatever fails on a full disk says nothing about the subject. A program that gave up may have freed some room again.
+fn blame_full_disk(outcome: Outcome, scratch: &Scratch) -> Outcome {
+    let Some(reason) = outcome.reason.as_ref().filter(|_| outcome.status.went_wrong()) else {
+        return outcome;
+    };
+    let least = if reason.contains("No space left on device") { 256 << 20 } else { 256 << 10 };
+    if scratch.room().is_none_or(|room| room >= least) {
+        return outcome;
+    }
+    let temp = env::temp_dir();
+    let cause =
+        format!("the disk that holds {} is full; free some room, or set TMPDIR", temp.display());
+    Outcome { status: Status::Error, reason: Some(format!("{cause}\n{reason}")), ..outcome }
 }
 
 async fn in_worker(

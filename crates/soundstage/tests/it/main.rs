@@ -9,6 +9,7 @@ mod command_line;
 mod control_flow;
 mod control_runs;
 mod evidence;
+mod full_disk;
 mod gate;
 mod install;
 mod isolation;

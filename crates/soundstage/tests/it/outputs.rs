@@ -69,6 +69,30 @@ fn the_environment_names_the_tools_and_the_commit() {
 }
 
 #[test]
+fn a_tool_is_asked_for_its_version_again_only_when_it_has_changed() {
+    let project = Project::with("steps: [run: 'true']");
+    let version = || {
+        let mut run = project.command(&["run"]);
+        let path = format!("{}:/usr/bin:/bin", project.path("bin").display());
+        project.finish(run.env("PATH", path)).exits(0);
+        let environment = project.read("soundstage-out/environment.json");
+        serde_json::from_str::<Value>(&environment).unwrap()["tools"]["gh"].to_string()
+    };
+    let install = |program: &str| {
+        let script =
+            format!("mkdir -p bin && rm -f bin/gh && cp \"$(command -v {program})\" bin/gh");
+        project.finish(&mut project.command_of("sh".as_ref(), &["-c", &script])).exits(0);
+    };
+    install("bash");
+    assert!(version().contains("bash"));
+    let memo = "soundstage-out/.soundstage-versions";
+    project.write(memo, &project.read(memo).replace("GNU bash", "remembered"));
+    assert!(version().contains("remembered"));
+    install("gh");
+    assert!(version().contains("gh version"));
+}
+
+#[test]
 fn passed_values_reach_the_case_and_no_output() {
     let project = Project::with(
         r#"
