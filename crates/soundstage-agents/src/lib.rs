@@ -17,7 +17,7 @@ mod sse;
 mod transcript;
 
 pub use agent::{Agent, Reply, Setup, Turn, TurnRecord};
-pub use drivers::{DESKTOP_OPT_IN, Desktop, DriverInfo, drivers};
+pub use drivers::{AgentProgram, DESKTOP_OPT_IN, Desktop, DriverInfo, agent_programs, drivers};
 pub use judge::{Exhibit, Judge, JudgeApi};
 pub use mcp::{Caller, Endpoint, McpCall, McpServer, McpSource, Tap, TapSetup};
 pub use mcp::{bridge, bridge_stdio};

@@ -4,4 +4,4 @@ mod attachment;
 mod kit;
 
 pub use crate::attachment::{Attachment, Limits, Unpacked};
-pub use crate::kit::{Installed, install_kit, install_starter};
+pub use crate::kit::{Installed, Sample, install_kit, install_sample, install_starter};

@@ -12,6 +12,7 @@ mod part;
 mod protocol;
 mod signals;
 mod standalone;
+mod survey;
 mod way_out;
 mod worker;
 
@@ -26,4 +27,5 @@ pub use parent::schedule::run;
 pub use standalone::exec::exec;
 pub use standalone::serve::serve;
 pub use standalone::setup::Standalone;
+pub use survey::{Presence, Survey, SurveyError, survey};
 pub use worker::entry::work_if_asked;

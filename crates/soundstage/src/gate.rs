@@ -13,16 +13,14 @@ use soundstage_core::escape::log_text;
 use soundstage_core::problem::Problem;
 use soundstage_gate::{Accept, Decision, JsonFile, PlanChoice, Plans, Progress, Settings, System};
 
-use crate::actions;
 use crate::exit::{Exit, complain, say};
 use crate::interruption::Interruption;
+use crate::{actions, examples};
 
 #[derive(Debug, Args)]
 #[command(args_conflicts_with_subcommands = true, subcommand_negates_reqs = true)]
 #[command(disable_help_subcommand = true, subcommand_value_name = "ACTION")]
-#[command(
-    after_help = "Exit codes: 0 PROVEN or NOT_APPLICABLE, 10 NOT_REPRODUCED, 11 NOT_FIXED, 12 INCONCLUSIVE, 2 bad usage"
-)]
+#[command(after_help = examples::GATE)]
 pub(crate) struct GateArguments {
     #[command(subcommand)]
     action: Option<Action>,
@@ -78,6 +76,7 @@ pub(crate) struct GateArguments {
 #[derive(Debug, Subcommand)]
 enum Action {
     /// Give the verdict on two reports that exist
+    #[command(after_help = examples::GATE_JUDGE)]
     Judge {
         /// JUnit XML, TAP, go test JSON, vscode-autotest's results.json or a scorecard, from before the fix
         base_report: PathBuf,
@@ -87,6 +86,7 @@ enum Action {
         judging: Judging,
     },
     /// Print the regression plans and the change's repro plans, as JSON for a workflow's matrices
+    #[command(after_help = examples::GATE_PLANS)]
     Plans {
         /// Where the change will be merged
         #[arg(long, value_name = "REV")]

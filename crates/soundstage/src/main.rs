@@ -6,8 +6,13 @@ mod arguments;
 mod check;
 #[cfg(unix)]
 mod clean;
+mod completions;
+#[cfg(unix)]
+mod doctor;
+mod examples;
 mod exit;
 mod gate;
+mod init;
 mod interruption;
 #[cfg(unix)]
 mod report;
@@ -46,7 +51,10 @@ fn main() -> ExitCode {
         Command::Attachment(arguments) => {
             repro::attachment(&arguments).map_err(|problem| vec![problem])
         }
-        Command::Init(arguments) => repro::init(&arguments).map_err(|problem| vec![problem]),
+        Command::Init(arguments) => init::init(&arguments).map_err(|problem| vec![problem]),
+        #[cfg(unix)]
+        Command::Doctor(arguments) => Ok(doctor::doctor(&arguments)),
+        Command::Completions { shell } => Ok(completions::completions(shell)),
         #[cfg(unix)]
         Command::Report(arguments) => report::report(&arguments),
         #[cfg(unix)]
@@ -54,7 +62,7 @@ fn main() -> ExitCode {
         #[cfg(not(unix))]
         Command::Other(words) => Err(vec![
             soundstage_core::problem::Problem::new(format!(
-                "`{}` is not a command on Windows, which has `gate`, `attachment` and `init`",
+                "`{}` is not a command on Windows, which has `gate`, `attachment`, `init` and `completions`",
                 words.first().map_or("", String::as_str)
             ))
             .hint("use WSL for the others"),

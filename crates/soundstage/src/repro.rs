@@ -1,15 +1,14 @@
-//! `soundstage attachment` and `soundstage init`.
+//! `soundstage attachment`.
 
 use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::PathBuf;
 
-use clap::{Args, ValueEnum};
+use clap::Args;
 use soundstage_core::problem::Problem;
 use soundstage_core::text::counted;
-use soundstage_repro::{Attachment, Limits, install_kit, install_starter};
+use soundstage_repro::{Attachment, Limits};
 
 use crate::exit::{Exit, say};
-use crate::gate::current_folder;
 use crate::interruption::Interruption;
 
 #[derive(Debug, Args)]
@@ -28,20 +27,6 @@ pub(crate) struct AttachmentArguments {
     /// Leave symbolic and hard links out, instead of refusing the archive
     #[arg(long)]
     skip_links: bool,
-}
-
-#[derive(Debug, Args)]
-pub(crate) struct InitArguments {
-    /// What to add
-    template: Template,
-}
-
-#[derive(Debug, Clone, Copy, ValueEnum)]
-enum Template {
-    /// An issue form, a skill and workflows, with which a coding agent reproduces a bug and proves its fix
-    Repro,
-    /// A scenario that tests an install guide, and workflows that run it offline and on a scratch repository
-    Install,
 }
 
 pub(crate) fn attachment(arguments: &AttachmentArguments) -> Result<Exit, Problem> {
@@ -69,21 +54,6 @@ pub(crate) fn attachment(arguments: &AttachmentArguments) -> Result<Exit, Proble
     }
     if unpacked.git {
         say("Left out .git, because git would run what its hooks and settings name.");
-    }
-    Ok(Exit::Success)
-}
-
-pub(crate) fn init(arguments: &InitArguments) -> Result<Exit, Problem> {
-    let installed = match arguments.template {
-        Template::Repro => install_kit(&current_folder()?)?,
-        Template::Install => install_starter(&current_folder()?)?,
-    };
-    say(&format!("In {}, for {}:", installed.root.display(), installed.fitted_to));
-    installed.written.iter().for_each(|file| say(&format!("  wrote  {file}")));
-    installed.kept.iter().for_each(|file| say(&format!("  kept   {file}, which already exists")));
-    say("\nNext:");
-    for (number, step) in (1..).zip(&installed.next) {
-        say(&format!("{number}. {step}"));
     }
     Ok(Exit::Success)
 }

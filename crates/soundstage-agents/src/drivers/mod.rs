@@ -3,6 +3,7 @@
 mod account;
 mod acp;
 mod builtin;
+mod catalogue;
 mod claude;
 mod codex;
 mod command;
@@ -19,6 +20,7 @@ mod program;
 mod tools;
 mod vscode;
 
+pub use catalogue::{AgentProgram, agent_programs};
 pub(crate) use driver::{Driver, Play, start, toolbox_for};
 pub use driver::{DriverInfo, drivers};
 pub use vscode::{DESKTOP_OPT_IN, Desktop};

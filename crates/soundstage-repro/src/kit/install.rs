@@ -55,10 +55,11 @@ pub(super) fn root_of(folder: &Path) -> &Path {
 /// Returns the names of the files that were written, and of those that were there.
 pub(super) fn add_missing(
     root: &Path,
-    files: impl IntoIterator<Item = (&'static str, String)>,
+    files: impl IntoIterator<Item = (impl AsRef<str>, String)>,
 ) -> Result<(Vec<String>, Vec<String>), Problem> {
     let (mut written, mut kept) = (Vec::new(), Vec::new());
     for (name, text) in files {
+        let name = name.as_ref();
         let spellings = [name.to_owned(), name.replace(".yml", ".yaml")];
         match spellings.into_iter().find(|name| root.join(name).symlink_metadata().is_ok()) {
             Some(found) => kept.push(found),

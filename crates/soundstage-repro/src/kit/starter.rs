@@ -5,6 +5,7 @@ use std::path::Path;
 use soundstage_core::problem::Problem;
 
 use super::install::{Installed, add_missing, root_of, unset_release};
+use super::sample::scenario_files;
 use super::texts::{SETTINGS, fill};
 
 const SCENARIO: &str = "tests/install/install.scenario.yaml";
@@ -13,7 +14,9 @@ const OFFLINE: &str = ".github/workflows/install-test.yml";
 const LIVE: &str = ".github/workflows/install-test-live.yml";
 
 /// Writes each of the files of `init install` that the repository around `folder` lacks.
-pub fn install_starter(folder: &Path) -> Result<Installed, Problem> {
+///
+/// `schema` is the JSON Schema of scenarios, for editors.
+pub fn install_starter(folder: &Path, schema: Option<&str>) -> Result<Installed, Problem> {
     let root = root_of(folder);
     let workflow = |template| {
         fill(
@@ -21,15 +24,16 @@ pub fn install_starter(folder: &Path) -> Result<Installed, Problem> {
             &[("install", include_str!("files/install-step.yml")), ("settings", SETTINGS)],
         )
     };
-    let files = [
-        (SCENARIO, include_str!("starter/scenario.yml").to_owned()),
+    let mut files = scenario_files(SCENARIO, include_str!("starter/scenario.yml"), schema);
+    let others = [
         (GUIDE, include_str!("starter/sample-guide.md").to_owned()),
         (OFFLINE, workflow(include_str!("starter/offline.yml"))),
         (LIVE, workflow(include_str!("starter/live.yml"))),
     ];
+    files.extend(others.map(|(name, text)| (name.to_owned(), text)));
     let (written, kept) = add_missing(root, files)?;
     let mut next = vec![
-        "Run `soundstage run tests/install`.".to_owned(),
+        "Run `soundstage run tests/install`. The sample guide needs gh.".to_owned(),
         format!(
             "Point GUIDE in {SCENARIO} at your own guide, and check for the files that it installs."
         ),
