@@ -88,7 +88,58 @@ impl Parser {
 
 #[cfg(test)]
 mod tests {
+    use proptest::collection::vec;
+    use proptest::prelude::*;
+    use proptest::sample::select;
+    use proptest::test_runner::{Config, RngSeed};
+
     use super::*;
+
+    const PIECES: &[&[u8]] = &[
+        b"data:",
+        b"data",
+        b"event:",
+        b"id:",
+        b"retry:",
+        b"7",
+        b" ",
+        b":",
+        b"\n",
+        b"\n\n",
+        b"\r",
+        b"\r\n",
+        b"\xC3",
+        b"\xA9",
+        b"\xEF\xBB\xBF",
+    ];
+
+    proptest! {
+        #![proptest_config(Config { rng_seed: RngSeed::Fixed(1), failure_persistence: None, ..Config::default() })]
+
+        #[test]
+        fn events_come_back_as_they_were_sent(
+            sent in vec(("[a-z:][a-z :]{0,4}", "[a :é\n\u{FEFF}]{0,8}"), 0..5),
+            end in select(&["\n", "\r", "\r\n"][..]),
+        ) {
+            let sent: Vec<_> = sent.into_iter().map(|(name, data)| Event { name, data }).collect();
+            let write = |it: &Event| format!(":ping\nevent: {}\ndata: {}\n\n", it.name, it.data.replace('\n', "\ndata: "));
+            let stream = sent.iter().map(write).collect::<String>().replace('\n', end);
+            let mut parser = Parser::default();
+            prop_assert_eq!(parser.feed(stream.as_bytes()), sent);
+            prop_assert_eq!(parser.held(), 0);
+        }
+
+        #[test]
+        fn where_any_stream_is_split_makes_no_difference(pieces in vec(select(PIECES), 0..30), size in 1..8_usize) {
+            let (stream, mut whole, mut split) = (pieces.concat(), Parser::default(), Parser::default());
+            let events: Vec<_> = stream.chunks(size).flat_map(|piece| split.feed(piece)).collect();
+            prop_assert_eq!(events, whole.feed(&stream));
+            prop_assert_eq!(
+                (split.held(), split.last_id(), split.retry()),
+                (whole.held(), whole.last_id(), whole.retry())
+            );
+        }
+    }
 
     #[test]
     fn pieces_of_every_size_give_the_same_events() {

@@ -5,7 +5,8 @@ use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::jq::Jq;
-use crate::matchers::{regex, run_jq};
+use crate::matchers::run_jq;
+use crate::pattern::search;
 use crate::position::Spanned;
 use crate::template::Template;
 use crate::variables::{Variables, as_text};
@@ -40,10 +41,15 @@ impl Capture {
             }
             Extractor::Matches(pattern) => {
                 let text = pattern.render(variables)?;
-                let groups =
-                    regex(&text).map_err(|problem| problem.at(&pattern.at))?.captures(output);
-                let found = groups.and_then(|groups| groups.get(usize::from(groups.len() > 1)));
-                (found.map(|found| found.as_str().into()), &pattern.at, format!("`{text}`"))
+                let found = search(&text, output, |regex, output| {
+                    let groups = regex.captures(output)?;
+                    Some(groups.get(usize::from(groups.len() > 1))?.as_str().into())
+                });
+                (
+                    found.map_err(|problem| problem.at(&pattern.at))?,
+                    &pattern.at,
+                    format!("`{text}`"),
+                )
             }
         };
         let fault = match value {

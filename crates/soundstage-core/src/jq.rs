@@ -1,5 +1,10 @@
 //! jq programs, run by jaq. Variables reach them as values, never as text.
 
+mod bounds;
+mod patterns;
+
+use std::sync::OnceLock;
+
 use jaq_core::compile::Undefined;
 use jaq_core::data::JustLut;
 use jaq_core::load::{self, Arena, File, Loader};
@@ -8,6 +13,7 @@ use jaq_json::Val;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+pub use self::bounds::{STACK, on_deep_stack};
 use crate::problem::{Problem, nearest};
 use crate::template::unknown_variable;
 use crate::text::shorten;
@@ -29,6 +35,20 @@ const PRELUDE: &str = r#"
 
 /// The most values that one program may yield.
 const MOST_VALUES: usize = 1_000_000;
+/// The most bytes that they may take together, as JSON.
+const LARGEST_YIELD: usize = 64 << 20;
+
+/// Something that has [`Jq::evaluate`] done.
+pub type Evaluator = fn(&Jq, &str, &Variables) -> Result<Vec<String>, JqError>;
+
+static EVALUATOR: OnceLock<Evaluator> = OnceLock::new();
+
+/// Has every later [`Jq::run`] go through `evaluator`.
+///
+/// jaq can be neither stopped nor held to an amount of memory or stack, so whoever runs users' programs hands them to another process.
+pub fn evaluate_with(evaluator: Evaluator) {
+    EVALUATOR.get_or_init(|| evaluator);
+}
 
 /// A program's text.
 #[derive(Debug, Clone, PartialEq, Eq, Serialize, Deserialize)]
@@ -36,7 +56,7 @@ const MOST_VALUES: usize = 1_000_000;
 pub struct Jq(pub String);
 
 /// Why a program gave no answer.
-#[derive(Debug, PartialEq, Eq)]
+#[derive(Debug, PartialEq, Eq, Serialize, Deserialize)]
 pub enum JqError {
     /// The program is at fault. The problem has no position yet.
     Program(Problem),
@@ -45,13 +65,30 @@ pub enum JqError {
 }
 
 impl Jq {
-    /// Checks the syntax, the functions and the variables. The problem has no position yet.
+    /// Checks the syntax, the functions, the variables and the literal regular expressions. The problem has no position yet.
     pub fn check<'a>(&self, variables: impl IntoIterator<Item = &'a str>) -> Result<(), Problem> {
-        self.compile(&variables.into_iter().collect::<Vec<_>>()).map(drop)
+        let variables: Vec<_> = variables.into_iter().collect();
+        on_deep_stack(|| {
+            self.compile(&variables)?;
+            patterns::check(&self.0)
+        })?
+    }
+
+    /// Whether it is short and shallow enough to be read.
+    pub fn is_within_limits(&self) -> bool {
+        on_deep_stack(|| bounds::check(&self.0).is_ok()).unwrap_or(false)
     }
 
     /// Runs it on each JSON value in `input`, and returns all that it yields.
     pub fn run(&self, input: &str, variables: &Variables) -> Result<Vec<Value>, JqError> {
+        let evaluate = EVALUATOR.get().copied().unwrap_or(Self::evaluate);
+        // What JSON cannot hold, such as infinity, becomes its spelling.
+        let read = |text: String| serde_json::from_str(&text).unwrap_or(Value::String(text));
+        Ok(evaluate(self, input, variables)?.into_iter().map(read).collect())
+    }
+
+    /// Runs it on this thread, for as long as it takes, and returns the spelling of each value.
+    pub fn evaluate(&self, input: &str, variables: &Variables) -> Result<Vec<String>, JqError> {
         let filter =
             self.compile(&variables.names().collect::<Vec<_>>()).map_err(JqError::Program)?;
         let environment: Value =
@@ -60,7 +97,7 @@ impl Jq {
             .chain(variables.iter().map(|(_, value)| value))
             .map(to_jaq)
             .collect();
-        let mut values = Vec::new();
+        let (mut values, mut bytes) = (Vec::new(), 0);
         for document in jaq_json::read::parse_many(input.trim_start_matches('\u{FEFF}').as_bytes())
         {
             let document =
@@ -73,18 +110,22 @@ impl Jq {
                         .map_or_else(|_| "it halted".to_owned(), |error| error.to_string());
                     JqError::Input(shorten(&reason, 200).into_owned())
                 })?;
+                let text = value.to_string();
+                bytes += text.len();
                 if values.len() == MOST_VALUES {
-                    return Err(JqError::Program(Problem::new(format!(
-                        "jq yields more than {MOST_VALUES} values"
-                    ))));
+                    return Err(yields_over(&format!("{MOST_VALUES} values")));
                 }
-                values.push(from_jaq(&value));
+                if bytes > LARGEST_YIELD {
+                    return Err(yields_over(&format!("{} MB", LARGEST_YIELD >> 20)));
+                }
+                values.push(text);
             }
         }
         Ok(values)
     }
 
     fn compile(&self, variables: &[&str]) -> Result<Filter<JustLut<Val>>, Problem> {
+        bounds::check(&self.0)?;
         let code = format!("{PRELUDE}{}", self.0);
         let globals: Vec<String> =
             ["ENV"].iter().chain(variables).map(|name| format!("${name}")).collect();
@@ -107,6 +148,10 @@ impl Jq {
                 None => Problem::new("bad jq"),
             })
     }
+}
+
+fn yields_over(amount: &str) -> JqError {
+    JqError::Program(Problem::new(format!("jq yields more than {amount}")))
 }
 
 fn definitions() -> impl Iterator<Item = load::parse::Def> {
@@ -155,12 +200,6 @@ fn unknown_function(name: &str, arity: usize) -> Problem {
 
 fn to_jaq(value: &Value) -> Val {
     jaq_json::read::parse_single(value.to_string().as_bytes()).unwrap_or_default()
-}
-
-/// What JSON cannot hold, such as infinity, becomes its spelling.
-fn from_jaq(value: &Val) -> Value {
-    let text = value.to_string();
-    serde_json::from_str(&text).unwrap_or(Value::String(text))
 }
 
 #[cfg(test)]

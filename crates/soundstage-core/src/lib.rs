@@ -14,6 +14,7 @@ pub mod jq;
 pub mod mask;
 pub mod matchers;
 pub mod model;
+mod pattern;
 pub mod position;
 pub mod problem;
 pub mod script;

@@ -1,13 +1,14 @@
 //! What an output's text must be like.
 
-use regex::{Regex, RegexBuilder};
+use regex::Regex;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
 use crate::failure::Failure;
 use crate::jq::{Jq, JqError};
+pub use crate::pattern::regex;
+use crate::pattern::search;
 use crate::position::Spanned;
-use crate::problem::Problem;
 use crate::template::Template;
 use crate::text::shorten;
 use crate::variables::Variables;
@@ -40,9 +41,8 @@ impl Matcher {
         let wanted = template.render(variables)?;
         let holds = match self {
             Self::Equals(_) => without_final_newline(output) == without_final_newline(&wanted),
-            Self::Matches(_) => {
-                regex(&wanted).map_err(|problem| problem.at(&template.at))?.is_match(output)
-            }
+            Self::Matches(_) => search(&wanted, output, Regex::is_match)
+                .map_err(|problem| problem.at(&template.at))?,
             Self::Lacks(_) => !output.contains(&wanted),
             _ => output.contains(&wanted),
         };
@@ -115,16 +115,6 @@ pub fn run_jq(
             }
         };
         failure.at(&program.at)
-    })
-}
-
-/// Compiles a regular expression in which `^` and `$` match at each line. The problem has no position yet.
-pub fn regex(pattern: &str) -> Result<Regex, Problem> {
-    RegexBuilder::new(pattern).multi_line(true).crlf(true).build().map_err(|error| {
-        let error = error.to_string();
-        let reason = error.lines().last().unwrap_or_default().trim_start_matches("error: ");
-        Problem::new(format!("bad regular expression `{}`: {reason}", shorten(pattern, 80)))
-            .hint("put a backslash before a literal ( [ { . * + or ?; there is no look-around and no back-reference")
     })
 }
 

@@ -1,5 +1,7 @@
 //! Strings in which `${NAME}` stands for a variable.
 
+mod room;
+
 use std::fmt;
 use std::marker::PhantomData;
 use std::str::FromStr;
@@ -7,6 +9,7 @@ use std::str::FromStr;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use self::room::Room;
 use crate::position::Spanned;
 use crate::problem::{Problem, nearest};
 use crate::text::shorten;
@@ -73,11 +76,15 @@ impl Template {
 
     /// The text with each variable replaced, once. The problem has no position yet.
     pub fn render(&self, variables: &Variables) -> Result<String, Problem> {
+        self.text(variables, &mut Room::default())
+    }
+
+    fn text(&self, variables: &Variables, room: &mut Room) -> Result<String, Problem> {
         let mut text = String::new();
         for part in &self.0 {
             match part {
                 Part::Text(literal) => text.push_str(literal),
-                Part::Variable(name) => text.push_str(&as_text(look_up(name, variables)?)),
+                Part::Variable(name) => text.push_str(&as_text(look_up(name, variables, room)?)),
             }
         }
         Ok(text)
@@ -85,9 +92,13 @@ impl Template {
 
     /// Like [`Self::render`], but a template that is only `${NAME}` keeps the variable's type.
     pub fn render_value(&self, variables: &Variables) -> Result<Value, Problem> {
+        self.value(variables, &mut Room::default())
+    }
+
+    fn value(&self, variables: &Variables, room: &mut Room) -> Result<Value, Problem> {
         match self.0.as_slice() {
-            [Part::Variable(name)] => look_up(name, variables).cloned(),
-            _ => self.render(variables).map(Value::String),
+            [Part::Variable(name)] => look_up(name, variables, room).cloned(),
+            _ => self.text(variables, room).map(Value::String),
         }
     }
 }
@@ -109,8 +120,14 @@ impl Spanned<Template> {
     }
 }
 
-fn look_up<'a>(name: &str, variables: &'a Variables) -> Result<&'a Value, Problem> {
-    variables.get(name).ok_or_else(|| unknown_variable(name, variables.names()))
+fn look_up<'a>(
+    name: &str,
+    variables: &'a Variables,
+    room: &mut Room,
+) -> Result<&'a Value, Problem> {
+    let value = variables.get(name).ok_or_else(|| unknown_variable(name, variables.names()))?;
+    room.take(value)?;
+    Ok(value)
 }
 
 fn malformed(after: &str) -> Problem {
@@ -146,15 +163,22 @@ pub enum JsonTemplate {
 impl JsonTemplate {
     /// The value with each variable replaced.
     pub fn render(&self, variables: &Variables) -> Result<Value, Problem> {
+        self.value(variables, &mut Room::default())
+    }
+
+    fn value(&self, variables: &Variables, room: &mut Room) -> Result<Value, Problem> {
         match self {
             Self::Fixed(value) => Ok(value.clone()),
             Self::Text(text) => {
-                text.value.render_value(variables).map_err(|problem| problem.at(&text.at))
+                text.value.value(variables, room).map_err(|problem| problem.at(&text.at))
             }
-            Self::List(items) => items.iter().map(|item| item.render(variables)).collect(),
+            Self::List(items) => items.iter().map(|item| item.value(variables, room)).collect(),
             Self::Map(entries) => entries
                 .iter()
-                .map(|(key, value)| Ok((key.render(variables)?, value.render(variables)?)))
+                .map(|(key, value)| {
+                    let name = key.value.text(variables, room).map_err(|it| it.at(&key.at))?;
+                    Ok((name, value.value(variables, room)?))
+                })
                 .collect(),
         }
     }

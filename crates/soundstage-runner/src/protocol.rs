@@ -22,6 +22,9 @@ pub(crate) const MCP_BRIDGE: &str = "__mcp";
 /// The hidden first argument that makes this program a service that only acknowledges.
 pub(crate) const UNDERSTUDY: &str = "__acknowledge";
 
+/// The hidden first argument that makes this program run one jq program.
+pub(crate) const JQ: &str = "__jq";
+
 /// The first line to a worker. Any later line interrupts it.
 #[derive(Debug, Serialize, Deserialize)]
 pub(crate) enum Order {

@@ -1,6 +1,7 @@
 //! The scenario file format: it reads files, checks them and expands them into cases.
 
 mod agent;
+mod budget;
 mod case;
 mod check;
 mod discover;

@@ -8,6 +8,7 @@ use soundstage_core::problem::{Problem, suggest};
 use soundstage_core::variables::Variables;
 use soundstage_core::yaml;
 
+use crate::budget::Budget;
 use crate::case::Case;
 use crate::discover::{folder_of, read_text, scenario_files, unreadable};
 use crate::{check, read};
@@ -67,11 +68,14 @@ pub fn load(paths: &[PathBuf], options: &Options<'_>) -> Result<Vec<Case>, Vec<P
     let mut problems: Vec<Problem> = options.vars.names().filter_map(read::bad_name).collect();
     problems.extend(options.agent.and_then(|name| options.driver(name).err()));
     let here = [PathBuf::from(".")];
-    let mut cases = Vec::new();
+    let (mut cases, mut budget) = (Vec::new(), Budget::default());
     for file in scenario_files(if paths.is_empty() { &here } else { paths }, &mut problems) {
-        match load_file(&file, options) {
+        match load_file(&file, options, &mut budget) {
             Ok(more) => cases.extend(more),
             Err(more) => problems.extend(more),
+        }
+        if budget.is_spent() {
+            break;
         }
     }
     if problems.is_empty() {
@@ -80,7 +84,11 @@ pub fn load(paths: &[PathBuf], options: &Options<'_>) -> Result<Vec<Case>, Vec<P
     Err(problems.into_iter().collect::<IndexSet<_>>().into_iter().collect())
 }
 
-fn load_file(file: &Path, options: &Options<'_>) -> Result<Vec<Case>, Vec<Problem>> {
+fn load_file(
+    file: &Path,
+    options: &Options<'_>,
+    budget: &mut Budget,
+) -> Result<Vec<Case>, Vec<Problem>> {
     let text = read_text("scenario", file).map_err(|problem| vec![problem])?;
     let folder = folder_of(file);
     let folder =
@@ -91,6 +99,7 @@ fn load_file(file: &Path, options: &Options<'_>) -> Result<Vec<Case>, Vec<Proble
     }
     let mut problems = Vec::new();
     let cases = yaml::parse(file, &text, &mut problems)
+        .filter(|root| budget.spend(root).map_err(|problem| problems.push(problem)).is_ok())
         .and_then(|root| read::scenario(&root, &mut problems))
         .map(|scenario| {
             let source = check::Source { file, folder: &folder, text: &text };

@@ -87,6 +87,19 @@ impl Node {
         }
     }
 
+    /// Roughly the bytes of memory that it takes.
+    pub fn size(&self) -> usize {
+        size_of::<Self>()
+            + match &self.content {
+                Content::Scalar(scalar) => scalar.text.len(),
+                Content::List(items) => items.iter().map(Self::size).sum(),
+                Content::Map(entries) => entries
+                    .iter()
+                    .map(|it| size_of_val(&it.key) + it.key.value.len() + it.value.size())
+                    .sum(),
+            }
+    }
+
     /// Whether it is `null`, `~` or left empty.
     pub fn is_null(&self) -> bool {
         self.scalar().is_some_and(|scalar| scalar.plain && scalar.value().is_null())

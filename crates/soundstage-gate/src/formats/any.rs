@@ -1,5 +1,6 @@
 //! A report in any of the formats that the gate knows.
 
+use std::fmt::Display;
 use std::fs;
 use std::path::Path;
 
@@ -21,7 +22,16 @@ pub(crate) fn read_file(
     let shown = path.display();
     let text =
         read_text(path).map_err(|error| Problem::new(format!("cannot read {shown}: {error}")))?;
-    let broken = |format: &str, error: &dyn std::fmt::Display| {
+    read(&text, &shown, origin)
+}
+
+/// The same for the text of a file, which a problem calls `shown`.
+pub(crate) fn read(
+    text: &str,
+    shown: &dyn Display,
+    origin: Option<&Origin<'_>>,
+) -> Result<(Report, &'static str), Problem> {
+    let broken = |format: &str, error: &dyn Display| {
         Problem::new(format!("{shown} is not a whole {format} report: {error}"))
     };
     let start = text.trim_start();
@@ -47,10 +57,10 @@ pub(crate) fn read_file(
         }
         return Ok((report, "scorecard"));
     }
-    if let Some(events) = go_json::read(&text, origin) {
+    if let Some(events) = go_json::read(text, origin) {
         return Ok((events.report, "go test JSON"));
     }
-    match (tap::read(&text, origin), json) {
+    match (tap::read(text, origin), json) {
         (Some(report), _) => Ok((report, "TAP")),
         (None, Some(Err(error))) => Err(broken("JSON", &error).hint(KNOWN)),
         (None, _) => Err(Problem::new(format!("{shown} is not a test report")).hint(KNOWN)),

@@ -1,6 +1,6 @@
 //! The formats in which test runners report.
 
-mod any;
+pub(crate) mod any;
 mod autotest;
 pub(crate) mod go_json;
 mod go_output;
@@ -9,6 +9,8 @@ mod junit_red;
 pub(crate) mod junit_xml;
 pub(crate) mod origin;
 pub(crate) mod places;
+#[cfg(test)]
+mod properties;
 pub(crate) mod python_error;
 pub(crate) mod rust_panic;
 pub(crate) mod scorecard;

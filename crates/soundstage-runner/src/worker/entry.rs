@@ -10,8 +10,8 @@ use soundstage_github::harness::HOSTS;
 use soundstage_process::{Isolation, enter};
 use tokio_util::sync::CancellationToken;
 
-use super::{lifecycle, understudy};
-use crate::protocol::{Folders, MCP_BRIDGE, Order, Report, UNDERSTUDY, WORKER};
+use super::{jq_process, lifecycle, understudy};
+use crate::protocol::{Folders, JQ, MCP_BRIDGE, Order, Report, UNDERSTUDY, WORKER};
 use crate::signals::Endings;
 use crate::standalone::relay::{self, RELAY};
 
@@ -25,6 +25,7 @@ pub fn work_if_asked() {
         [first, socket] if first == RELAY => relay::work(Path::new(socket)).map_err(Into::into),
         [first, url] if first == MCP_BRIDGE => bridge(&url.to_string_lossy()),
         [first, cues] if first == UNDERSTUDY => understudy::play(&cues.to_string_lossy()),
+        [first] if first == JQ => jq_process::work(),
         _ => return,
     };
     if let Err(error) = done {
@@ -50,6 +51,7 @@ fn work(isolation: &str, scratch: &Path) -> Result<(), Box<dyn Error>> {
     let Order::Play(job) = serde_json::from_str(&line)? else {
         return Ok(());
     };
+    soundstage_core::jq::evaluate_with(jq_process::evaluate);
     let interrupt = CancellationToken::new();
     let ordered = interrupt.clone();
     thread::spawn(move || {
@@ -70,7 +72,7 @@ fn work(isolation: &str, scratch: &Path) -> Result<(), Box<dyn Error>> {
         )
     })?;
     report(Report::Trial(TrialEvent::Ended(outcome)));
-    // A jq program that never ends still holds a thread.
+    // A check that outlasted its step still holds a thread.
     runtime.shutdown_background();
     Ok(())
 }

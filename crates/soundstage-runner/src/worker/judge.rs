@@ -46,7 +46,7 @@ pub(super) async fn judge(
     {
         return Ok(Taken::default());
     }
-    // On a thread of its own, since a jq program can run for ever.
+    // On a thread of its own, since a jq program or a search can outlast the step.
     let judging = tokio::task::spawn_blocking(move || {
         expect
             .output

@@ -1,6 +1,5 @@
 //! Telling that a service has started.
 
-use std::fs;
 use std::path::Path;
 use std::time::Duration;
 
@@ -13,6 +12,7 @@ use soundstage_scenario::Ready;
 use tokio::net::TcpStream;
 
 use super::local_http::Url;
+use super::log_watch::LogWatch;
 use super::pause::Pause;
 
 /// A server that accepts a connection before it can answer may never answer that one.
@@ -54,11 +54,27 @@ impl Probe {
         earlier: usize,
         last_try: &mut String,
     ) {
+        match self {
+            Self::Http(url) => self.poll(|| url.probe(), tree, last_try).await,
+            Self::Tcp(port) => self.poll(|| connect(*port), tree, last_try).await,
+            Self::Log(pattern) => {
+                *last_try = format!("its output does not match `{pattern}`");
+                let mut watch = LogWatch::new(pattern, log, earlier as u64);
+                while !watch.catch_up().await {
+                    tree.output_grew().await;
+                }
+            }
+        }
+    }
+
+    async fn poll<F>(&self, look: impl Fn() -> F, tree: &Tree, last_try: &mut String)
+    where
+        F: Future<Output = Result<(), String>>,
+    {
         let mut pause = Pause::up_to(Duration::from_millis(50));
         *last_try = "it does not answer".to_owned();
         loop {
-            match (tokio::time::timeout(PATIENCE, self.look(log, earlier)).await, self.local_port())
-            {
+            match (tokio::time::timeout(PATIENCE, look()).await, self.local_port()) {
                 (Ok(Ok(())), Some(port)) if tree.listens_on(port) == Some(false) => {
                     *last_try =
                         format!("port {port} is answered by a process that is not the service's");
@@ -68,23 +84,12 @@ impl Probe {
                 (Err(_), _) => {}
             }
             // Nothing announces that a port has opened.
-            if matches!(self, Self::Log(_)) { tree.output_grew().await } else { pause.take().await }
+            pause.take().await;
         }
     }
+}
 
-    async fn look(&self, log: &Path, earlier: usize) -> Result<(), String> {
-        match self {
-            Self::Http(url) => url.probe().await,
-            Self::Tcp(port) => TcpStream::connect(("localhost", *port))
-                .await
-                .map(drop)
-                .map_err(|_| format!("nothing listens on port {port}")),
-            Self::Log(pattern) => {
-                let output = fs::read(log).unwrap_or_default();
-                let matches = pattern
-                    .is_match(&String::from_utf8_lossy(output.get(earlier..).unwrap_or_default()));
-                if matches { Ok(()) } else { Err(format!("its output does not match `{pattern}`")) }
-            }
-        }
-    }
+async fn connect(port: u16) -> Result<(), String> {
+    let stream = TcpStream::connect(("localhost", port)).await;
+    stream.map(drop).map_err(|_| format!("nothing listens on port {port}"))
 }

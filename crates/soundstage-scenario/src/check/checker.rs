@@ -32,13 +32,15 @@ pub(super) struct Checker<'a> {
     pub(super) source: Source<'a>,
     pub(super) options: &'a Options<'a>,
     pub(super) problems: IndexSet<Problem>,
+    /// How many steps have been checked, in all cases.
+    pub(super) steps: usize,
     /// Hashes of the inputs of the costly checks that have been made.
     done: HashSet<u64>,
 }
 
 impl<'a> Checker<'a> {
     pub(super) fn new(source: Source<'a>, options: &'a Options<'a>) -> Self {
-        Self { source, options, problems: IndexSet::new(), done: HashSet::new() }
+        Self { source, options, problems: IndexSet::new(), steps: 0, done: HashSet::new() }
     }
 
     pub(super) fn note(&mut self, problem: Problem) {
@@ -101,8 +103,14 @@ impl<'a> Checker<'a> {
     }
 
     pub(super) fn json(&mut self, value: &JsonTemplate, scope: &Scope, time: Time) {
-        for text in texts(value) {
+        let texts = texts(value);
+        for text in &texts {
             self.variables(&text.value, &text.at, scope, time);
+        }
+        // With every value known, only its size can keep it from being filled in.
+        let mut names = texts.iter().flat_map(|text| text.value.names()).peekable();
+        if names.peek().is_some() && names.all(|name| scope.known.get(name).is_some()) {
+            self.problems.extend(value.render(&scope.known).err());
         }
     }
 

@@ -45,7 +45,8 @@ impl Checker<'_> {
     }
 
     pub(super) fn compared_names(&mut self, fields: &[&str], program: &Spanned<Jq>, stage: &Stage) {
-        if !self.is_new(("record", &program.at)) {
+        // A program past its limits would overflow the lexer's stack.
+        if !self.is_new(("record", &program.at)) || !program.value.is_within_limits() {
             return;
         }
         let tokens = Lexer::new(program.value.0.as_str()).lex().unwrap_or_default();

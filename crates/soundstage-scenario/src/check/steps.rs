@@ -21,6 +21,8 @@ use crate::step::{Action, File, Phase, Prompt, PromptText, Show, Step};
 const METHODS: [&str; 6] = ["GET", "POST", "PUT", "PATCH", "DELETE", "HEAD"];
 /// The most steps in a case, counting each once for every `each` row that it runs for.
 const MOST_STEPS: usize = 100_000;
+/// The same for all of a file's cases.
+const MOST_STEPS_IN_A_FILE: usize = 1_000_000;
 
 /// One pass over a case's steps.
 pub(super) struct Walk<'a, 'c> {
@@ -58,13 +60,19 @@ impl<'a, 'c> Walk<'a, 'c> {
     }
 
     fn step(&mut self, step: &'a Step, outer: &mut Scope) {
+        if self.is_too_long() {
+            return;
+        }
         self.count += 1;
         if self.count == MOST_STEPS {
             let title = format!("`each` makes this case {MOST_STEPS} steps long, or more");
             self.checker.refuse(&step.at, title, "use fewer rows, or loop inside a `run`");
         }
-        if self.count >= MOST_STEPS {
-            return;
+        self.checker.steps += 1;
+        if self.checker.steps == MOST_STEPS_IN_A_FILE {
+            let title =
+                format!("this file's cases have {MOST_STEPS_IN_A_FILE} steps in all, or more");
+            self.checker.refuse(&step.at, title, "use fewer rows in `matrix` or `each`");
         }
         if let Action::Audit { since: Some(since) }
         | Action::Deliveries { since: Some(since) }
@@ -87,6 +95,10 @@ impl<'a, 'c> Walk<'a, 'c> {
             self.captures(&step.capture, &mut scope, Some(&step.action));
         }
         declare_captures(step, outer);
+    }
+
+    fn is_too_long(&self) -> bool {
+        self.count >= MOST_STEPS || self.checker.steps >= MOST_STEPS_IN_A_FILE
     }
 
     fn declare_id(&mut self, step: &'a Step) {
@@ -139,6 +151,9 @@ impl<'a, 'c> Walk<'a, 'c> {
         self.checker.setting(step.timeout.as_ref(), outer, None);
         let once = [Vec::new()];
         for row in if phase.each.is_empty() { &once[..] } else { &phase.each } {
+            if self.is_too_long() {
+                break;
+            }
             let mut scope = outer.clone();
             self.checker.assign(row, &mut scope);
             self.enter(step, &mut scope);

@@ -11,7 +11,7 @@ use soundstage_world::Seed;
 use super::checker::Checker;
 use super::scope::{Scope, Time, texts};
 use super::stage::Stage;
-use crate::github::fill;
+use crate::github::{fill, read_seed};
 
 /// The names in a world. A list is absent when it cannot be known before the case runs.
 pub(super) struct Names {
@@ -86,7 +86,7 @@ impl Checker<'_> {
         // Authors and collaborators can be judged only when the users are known.
         let is_judged = stage.applies && stage.names.users.is_some();
         let mut problems = if is_judged {
-            Seed::from_node(node, self.source.folder).err()
+            read_seed(node, self.source.folder).err()
         } else {
             soundstage_core::yaml::deserialize::<Seed>(node, "github").err()
         }

@@ -2,11 +2,12 @@
 
 use soundstage_core::position::{Position, Spanned};
 use soundstage_core::template::JsonTemplate;
+use soundstage_core::yaml::{Content, Node};
 
 use super::fields::Field;
 use super::scenario::Conditions;
 
-const MOST_CASES: usize = 10_000;
+pub(crate) const MOST_CASES: usize = 10_000;
 
 /// One row, which makes one case.
 #[derive(Clone, Default)]
@@ -16,14 +17,20 @@ pub(crate) struct Row {
     pub(crate) conditions: Conditions,
 }
 
+/// How many rows a matrix makes.
+pub(crate) fn row_count(matrix: &Node) -> usize {
+    match &matrix.content {
+        Content::Map(entries) => entries
+            .iter()
+            .map(|entry| entry.value.items().len().max(1))
+            .fold(1, usize::saturating_mul),
+        _ => matrix.items().len(),
+    }
+}
+
 pub(super) fn rows(field: Field<'_>) -> Vec<Row> {
     let field = field.filled();
-    let count = if field.is_map() {
-        let lengths = field.node.entries().iter().map(|entry| entry.value.items().len().max(1));
-        lengths.fold(1, usize::saturating_mul)
-    } else {
-        field.node.items().len()
-    };
+    let count = row_count(field.node);
     let most = if count > MOST_CASES {
         field.refuse(
             format!("this matrix makes more than {MOST_CASES} cases"),

@@ -11,6 +11,7 @@ mod script;
 mod steps;
 mod values;
 
+pub(crate) use self::matrix::{MOST_CASES, row_count};
 pub(crate) use matrix::Row;
 pub(crate) use scenario::{Conditions, Scenario, scenario};
 pub(crate) use values::bad_name;

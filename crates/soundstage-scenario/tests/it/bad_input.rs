@@ -67,3 +67,14 @@ fn nested_rows_are_bounded() {
     let text = format!("x-rows: &rows [{{}}, {{}}, {{}}, {{}}, {{}}]\nsteps: [{phases}]");
     assert!(load_text(&text, &[], None).unwrap_err()[0].title.contains("steps long"));
 }
+
+#[test]
+fn steps_add_up_across_a_matrix() {
+    let rows = ["{}"; 1000].join(", ");
+    let steps = ["run: ls"; 90].join(", ");
+    let cases: Vec<_> = (0..12).collect();
+    let text = format!(
+        "matrix: {{A: {cases:?}}}\nsteps: [{{phase: p, each: [{rows}], steps: [{steps}]}}]"
+    );
+    assert!(load_text(&text, &[], None).unwrap_err()[0].title.contains("steps in all"));
+}

@@ -10,6 +10,10 @@ mod labels;
 mod lag;
 mod projects;
 mod query;
+#[cfg(test)]
+mod query_spelling;
+#[cfg(test)]
+mod query_tests;
 pub(crate) mod ranges;
 mod repos;
 mod reviews;

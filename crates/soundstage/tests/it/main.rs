@@ -15,6 +15,7 @@ mod gate;
 mod install;
 mod isolation;
 mod judge;
+mod limits;
 mod live;
 mod models;
 mod other_agents;
