@@ -8,6 +8,7 @@ mod ci_files;
 mod command_line;
 mod control_flow;
 mod control_runs;
+mod docs;
 mod evidence;
 mod full_disk;
 mod first_minutes;

@@ -1,0 +1,4 @@
+github:
+  repos: {acme/shop: {issues: [title: We need an issue template]}}
+workspace: acme/shop
+# THE BLOCK

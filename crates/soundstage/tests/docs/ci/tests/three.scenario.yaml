@@ -1,0 +1,3 @@
+matrix: {N: [1, 2, 3]}
+steps:
+  - {run: echo "$N", expect: {equals: '${N}'}}

@@ -1,0 +1,3 @@
+# THE BLOCK
+steps:
+  - {prompt: Say hello., script: [say: Hello.]}

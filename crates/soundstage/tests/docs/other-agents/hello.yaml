@@ -1,0 +1,4 @@
+# THE BLOCK
+steps:
+  - {prompt: Say hello., script: [shell: echo Hello > said]}
+  - {file: said, expect: {equals: Hello}}

@@ -1,0 +1,4 @@
+name: Greets
+matrix: {WHO: [copilot, claude]}
+steps:
+  - {run: echo "$WHO", expect: {equals: copilot}}

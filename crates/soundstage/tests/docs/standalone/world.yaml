@@ -1,0 +1,2 @@
+users: [octocat, mallory]
+repos: {acme/app: {}}

@@ -1,0 +1,5 @@
+github:
+  repos: {acme/app: {}}
+  # THE BLOCK
+steps:
+  - {api: GET /user, as: ci, expect: {status: 403}}
