@@ -23,7 +23,9 @@ fn every_block_is_accounted_for() {
 
 #[test]
 fn every_link_leads_somewhere() {
-    assert_none(&Page::all().iter().flat_map(links::broken).collect::<Vec<_>>());
+    let mut pages = Page::all();
+    pages.push(Page::read(&repository().join("ARCHITECTURE.md")));
+    assert_none(&pages.iter().flat_map(links::broken).collect::<Vec<_>>());
 }
 
 #[test]

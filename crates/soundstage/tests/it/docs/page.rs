@@ -77,7 +77,7 @@ impl Page {
             walk.into_iter().map(|entry| entry.expect("a readable folder").into_path())
         };
         // The examples' other Markdown files are the guides that they test.
-        below("", 1)
+        std::iter::once(root.join("README.md"))
             .chain(below("docs", usize::MAX))
             .chain(below("examples", 2).filter(|path| path.ends_with("README.md")))
             .filter(|path| path.extension().is_some_and(|extension| extension == "md"))
