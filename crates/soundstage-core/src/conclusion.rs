@@ -36,6 +36,8 @@ pub struct Control {
     pub status: Status,
     /// What was found, in words.
     pub reason: Option<String>,
+    /// The checks after the first stimulus that failed, as they should.
+    pub failing: Vec<Check>,
     /// The checks after the first stimulus that passed all the same.
     pub still_passing: Vec<Check>,
 }
@@ -43,7 +45,7 @@ pub struct Control {
 impl Control {
     /// One that has no checks to list.
     pub fn new(status: Status, reason: impl Into<String>) -> Self {
-        Self { status, reason: Some(reason.into()), still_passing: Vec::new() }
+        Self { status, reason: Some(reason.into()), failing: Vec::new(), still_passing: Vec::new() }
     }
 }
 

@@ -155,6 +155,16 @@ mod tests {
     }
 
     #[test]
+    fn masks_json_within_json() {
+        let mut text = "pa\"ss\\wo\nrd".to_owned();
+        let masker = Masker::new([text.as_str()]).unwrap();
+        for _ in 0..4 {
+            text = Value::from(text).to_string();
+            assert_eq!(masker.text(&text).replace(['"', '\\'], ""), MASK, "{text}");
+        }
+    }
+
+    #[test]
     fn masks_url_and_base64_spellings() {
         let masker = Masker::new(["sk-made/up+key"]).unwrap();
         assert_eq!(masker.text("?k=sk-made%2Fup%2Bkey&"), "?k=***&");

@@ -79,16 +79,21 @@ pub fn laid_out(value: &Value) -> String {
 }
 
 /// A moment for each of the first and last [`LANE_END`] items, and one that counts those between.
-pub fn both_ends<T>(items: &[T], noun: &str, moment: impl Fn(&T) -> Moment) -> Vec<Moment> {
-    if items.len() <= 2 * LANE_END {
-        return items.iter().map(moment).collect();
+pub fn both_ends<T>(
+    mut items: impl ExactSizeIterator<Item = T>,
+    noun: &str,
+    moment: impl Fn(T) -> Moment,
+) -> Vec<Moment> {
+    let between = items.len().saturating_sub(2 * LANE_END);
+    let mut moments: Vec<_> = items.by_ref().take(LANE_END).map(&moment).collect();
+    if between > 0
+        && let Some(Moment { time_ms, lane, track, .. }) = items.next().map(&moment)
+    {
+        let title = format!("{} left out", counted(between, noun));
+        moments.push(Moment::new(time_ms, lane, &track, &title, ""));
     }
-    let (start, rest) = items.split_at(LANE_END);
-    let (middle, end) = rest.split_at(rest.len() - LANE_END);
-    let Moment { time_ms, lane, track, .. } = moment(&middle[0]);
-    let title = format!("{} left out", counted(middle.len(), noun));
-    let gap = Moment::new(time_ms, lane, &track, &title, "");
-    start.iter().map(&moment).chain([gap]).chain(end.iter().map(&moment)).collect()
+    moments.extend(items.skip(between.saturating_sub(1)).map(&moment));
+    moments
 }
 
 #[cfg(test)]
@@ -98,7 +103,8 @@ mod tests {
     #[test]
     fn a_long_lane_keeps_both_ends_and_counts_the_rest() {
         let times: Vec<u64> = (0..1003).collect();
-        let lane = both_ends(&times, "call", |time| Moment::new(*time, Lane::Github, "", "", ""));
+        let lane =
+            both_ends(times.iter(), "call", |time| Moment::new(*time, Lane::Github, "", "", ""));
         let middle: Vec<_> = lane[499..502].iter().map(|it| (it.time_ms, &*it.title)).collect();
         assert_eq!(middle, [(499, ""), (500, "3 calls left out"), (503, "")]);
         assert_eq!((lane.len(), lane[1000].time_ms), (1001, 1002));

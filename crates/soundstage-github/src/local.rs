@@ -87,7 +87,7 @@ impl LocalGitHub {
 
     /// The calls since the start or the latest reset, in the shape of the `audit` step's entries.
     pub fn audit(&self) -> Vec<Value> {
-        self.running.server().audit_since_reset(0).iter().map(|entry| json!(entry)).collect()
+        self.running.server().audit_since_reset(0).map(|entry| json!(entry)).collect()
     }
 
     /// What those calls needed that GitHub has and this one lacks, unless the world tolerates it; and why a
@@ -96,8 +96,9 @@ impl LocalGitHub {
     /// Programs swallow errors, so a test should end by asserting that this is empty.
     pub fn unimplemented(&self) -> Vec<String> {
         let calls = self.running.server().audit_since_reset(0);
+        let met: Vec<String> = calls.flat_map(|call| call.unimplemented).collect();
         let mut names = self.running.server().unimplemented();
-        names.retain(|name| calls.iter().any(|call| call.unimplemented.contains(name)));
+        names.retain(|name| met.contains(name));
         names.extend(self.running.server().job_troubles());
         names
     }

@@ -46,7 +46,7 @@ impl State {
             outbox,
             runners,
             app_keys,
-            trail: Trail::default(),
+            trail: Trail::new(folder),
             faults: Faults::new(sweeper),
             meter: Meter::default(),
             activity,

@@ -41,13 +41,18 @@ impl CaseLines<'_> {
         if case.sweep.as_ref().is_some_and(Vec::is_empty) {
             lines.extend(case.reason.iter().flat_map(|reason| quoted(reason)));
         }
+        let mut has_shown_output = false;
         for run in case.sweep.iter().flatten() {
             let is_survived = run.found.verdict == Verdict::Survived;
             if self.verbose || !is_survived {
                 lines.push(note(&words::disturbance(run)));
             }
             if !is_survived {
-                lines.extend(run.found.reason.iter().flat_map(|reason| quoted(reason)));
+                // One fault is often found many times, and each finding has much the same output.
+                let reason = run.found.reason.as_deref().unwrap_or_default();
+                let (gist, _) = reason.split_once("\nseen:").unwrap_or((reason, ""));
+                lines.extend(quoted(if has_shown_output && !self.verbose { gist } else { reason }));
+                has_shown_output |= gist != reason;
                 lines.push(note(&format!("replay: {}", run.found.replay)));
                 lines.extend(run.attempt.iter().flat_map(|attempt| self.places(attempt)));
             }

@@ -1,6 +1,6 @@
 //! The phrases that several renderings share. They may hold a run's text, and each rendering escapes them.
 
-use soundstage_core::conclusion::Verdict;
+use soundstage_core::conclusion::{Check, Verdict};
 use soundstage_core::event::Status;
 
 use crate::scorecard::{CaseResult, Scorecard, SweepRun};
@@ -64,8 +64,9 @@ pub(crate) fn findings(case: &CaseResult) -> Vec<String> {
     let mut lines: Vec<String> = case.rate.iter().map(|rate| format!("{flaky}{rate}")).collect();
     if let Some(control) = case.control.as_ref().map(|run| &run.found) {
         lines.push(format!("control: {}", control.reason.as_deref().unwrap_or_default()));
-        let still = |name, line| format!("still passes: {name} (line {line})");
-        lines.extend(control.still_passing.iter().map(|check| still(&check.name, check.line)));
+        let listed = |word, check: &Check| format!("{word}: {} (line {})", check.name, check.line);
+        lines.extend(control.failing.first().map(|check| listed("first to fail", check)));
+        lines.extend(control.still_passing.iter().map(|check| listed("still passes", check)));
     }
     lines.extend(case.sweep.iter().map(|runs| format!("sweep: {}", sweep_counts(runs))));
     lines

@@ -9,8 +9,9 @@ const RESERVED: &AsciiSet = &NON_ALPHANUMERIC.remove(b'-').remove(b'.').remove(b
 /// A shorter run of base64 would turn up by chance.
 pub(super) const SHORTEST_BASE64: usize = 4;
 
-/// A pattern for a secret in which any sign may be escaped for JSON, a shell or a URL, once or twice, since encoders
-/// differ on which signs need it. With it comes the most bytes that it can match.
+/// A pattern for a secret in which any sign may be escaped for JSON, a shell or a URL, since encoders differ on which
+/// signs need it. JSON may be four deep, as when a failure quotes JSON that holds JSON.
+/// With it comes the most bytes that it can match.
 pub(super) fn however_escaped(secret: &str) -> (String, usize) {
     let (mut pattern, mut longest) = (String::new(), 0);
     for character in secret.chars() {
@@ -22,17 +23,17 @@ pub(super) fn however_escaped(secret: &str) -> (String, usize) {
         let plain = character.to_string();
         let in_url: String = plain.bytes().map(|byte| format!("%(?:25)?{byte:02x}")).collect();
         let in_json: String =
-            plain.encode_utf16().map(|unit| format!(r"\\{{1,2}}u{unit:04x}")).collect();
+            plain.encode_utf16().map(|unit| format!(r"\\{{1,8}}u{unit:04x}")).collect();
         let other = match character {
             ' ' => r"|\+",
-            '\n' => r"|\\{1,2}n",
-            '\r' => r"|\\{1,2}r",
-            '\t' => r"|\\{1,2}t",
+            '\n' => r"|\\{1,8}n",
+            '\r' => r"|\\{1,8}r",
+            '\t' => r"|\\{1,8}t",
             _ => "",
         };
         let literal = regex::escape(&plain);
-        pattern += &format!(r"(?:\\{{0,3}}{literal}|(?i-u:{in_url}|{in_json}){other})");
-        longest += 7 * plain.len();
+        pattern += &format!(r"(?:\\{{0,15}}{literal}|(?i-u:{in_url}|{in_json}){other})");
+        longest += 16 * plain.len();
     }
     (pattern, longest)
 }

@@ -9,7 +9,6 @@ use hyper::body::Incoming;
 
 use super::handlers::ROUTES;
 use super::request::{Refusal, Sent};
-use crate::api::Reply;
 use crate::caller::secret;
 use crate::harness::Server;
 use crate::net::body::{Body, whole};
@@ -22,10 +21,10 @@ const MAX_BODY: usize = 25 << 20;
 
 /// These calls are not GitHub's: they are not recorded, not disturbed, and never count as in flight.
 pub(crate) async fn serve(state: Arc<State>, request: Request<Incoming>) -> Response<Body> {
-    answer(Server(state), request).await.unwrap_or_else(Refusal::into_reply).0.map(whole)
+    answer(Server(state), request).await.unwrap_or_else(|refusal| refusal.into_reply().0.map(whole))
 }
 
-async fn answer(server: Server, request: Request<Incoming>) -> Result<Reply, Refusal> {
+async fn answer(server: Server, request: Request<Incoming>) -> Result<Response<Body>, Refusal> {
     let (head, body) = request.into_parts();
     let shown = head.headers.get(AUTHORIZATION).and_then(secret);
     if shown.is_none() || shown.as_ref() != server.0.control.token.get() {
@@ -44,7 +43,7 @@ async fn answer(server: Server, request: Request<Incoming>) -> Result<Reply, Ref
         }
         let refusal =
             Refusal(StatusCode::METHOD_NOT_ALLOWED, format!("Use {}", allowed.join(" or ")));
-        return Ok(refusal.into_reply().with_header("allow", &allowed.join(", ")));
+        return Ok(refusal.into_reply().with_header("allow", &allowed.join(", ")).0.map(whole));
     };
     let body = Limited::new(body, MAX_BODY).collect().await;
     let body = body.map_err(|error| Refusal::bad(format!("The body cannot be read: {error}")))?;

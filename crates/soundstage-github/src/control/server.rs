@@ -4,12 +4,12 @@ use std::sync::OnceLock;
 use std::time::Duration;
 
 use parking_lot::Mutex;
-use soundstage_core::audit::AuditEntry;
 use soundstage_core::delivery::Delivery;
 use soundstage_core::duration::Period;
 use soundstage_core::fault::Fault;
 use soundstage_world::random_secret;
 
+use crate::audit::Calls;
 use crate::harness::{Error, Server};
 
 /// How long nothing must happen before GitHub counts as settled, unless the caller says.
@@ -51,7 +51,7 @@ impl Server {
     }
 
     /// The calls after the latest reset and after the one numbered `since`.
-    pub(crate) fn audit_since_reset(&self, since: u64) -> Vec<AuditEntry> {
+    pub(crate) fn audit_since_reset(&self, since: u64) -> Calls {
         let reset_at = *self.0.control.reset_at.lock();
         self.audit(since.max(reset_at.call))
     }

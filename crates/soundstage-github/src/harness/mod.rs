@@ -25,6 +25,7 @@ pub use world_file::read_world;
 
 pub use crate::actions::JobHost;
 pub use crate::api::operations::Operation;
+pub use crate::audit::Calls;
 pub use crate::faults::{Outage, Seen};
 pub use crate::net::hosts::HOSTS;
 pub use crate::net::outside::{Dial, Options, Stream};

@@ -10,11 +10,12 @@ use http::request::Parts;
 use http::{Method, Request, Response, Uri};
 use percent_encoding::{AsciiSet, CONTROLS, utf8_percent_encode};
 use serde_json::Value;
-use soundstage_core::audit::{AuditEntry, Source};
+use soundstage_core::audit::Source;
 use soundstage_world::{Actor, RepoId, Seed, World};
 
 use super::{Error, Options, environment};
 use crate::api::serve::ApiRequest;
+use crate::audit::Calls;
 use crate::caller::Caller;
 use crate::faults;
 use crate::net::hosts::Site;
@@ -128,7 +129,7 @@ impl Server {
     }
 
     /// The calls recorded after the one numbered `after_seq`; 0 gives all.
-    pub fn audit(&self, after_seq: u64) -> Vec<AuditEntry> {
+    pub fn audit(&self, after_seq: u64) -> Calls {
         let _recorded = self.0.trail.between_writes();
         self.0.trail.after(after_seq)
     }
@@ -154,15 +155,11 @@ impl Server {
 
     /// Writes the whole audit trail, an entry a line.
     pub fn write_audit(&self, file: impl Write) -> io::Result<()> {
-        let mut file = BufWriter::new(file);
-        let _recorded = self.0.trail.between_writes();
-        self.0.trail.read(|entries| {
-            for entry in entries {
-                serde_json::to_writer(&mut file, entry)?;
-                writeln!(file)?;
-            }
-            file.flush()
-        })
+        let (mut file, mut calls) = (BufWriter::new(file), self.audit(0));
+        while let Some(line) = calls.next_line() {
+            file.write_all(&line)?;
+        }
+        file.flush()
     }
 
     /// Whether the proxy would connect to this outside host.

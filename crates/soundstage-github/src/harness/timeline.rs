@@ -17,8 +17,8 @@ const LONGEST_ANSWER: usize = 1000;
 impl Server {
     /// Both ends of each of the three lanes. `deliveries` are all that [`Server::deliveries`] gives.
     pub fn timeline(&self, deliveries: &[Delivery]) -> Vec<Moment> {
-        let mut moments = self.0.trail.read(|entries| both_ends(entries, "call", call));
-        moments.extend(both_ends(deliveries, "webhook", delivery));
+        let mut moments = both_ends(self.audit(0), "call", |entry| call(&entry));
+        moments.extend(both_ends(deliveries.iter(), "webhook", delivery));
         let world = self.0.world.lock();
         let mut parts = Vec::new();
         for run in world.all_runs() {
@@ -29,7 +29,7 @@ impl Server {
                 parts.extend(jobs.map(|job| (run, attempt, Some(job))));
             }
         }
-        moments.extend(both_ends(&parts, "event", |(run, attempt, part)| match part {
+        moments.extend(both_ends(parts.iter(), "event", |(run, attempt, part)| match part {
             Some(part) => job(&world, run, attempt, part),
             None => whole_run(&world, run, attempt),
         }));

@@ -27,7 +27,7 @@ fn bash(shell: &Shell, script: &str) -> Ran {
 
 /// The operation, actor and status of each of git's calls.
 fn calls(github: &GitHub) -> Value {
-    let entries = github.server.audit(0).into_iter().filter(|entry| entry.via == Via::Git);
+    let entries = github.server.audit(0).filter(|entry| entry.via == Via::Git);
     entries.map(|entry| json!([entry.operation, entry.actor, entry.status])).collect()
 }
 
@@ -44,7 +44,7 @@ fn a_push_moves_its_pull_request_and_is_recorded_once() {
         json!([["git/fetch", "octocat", 200], ["git/push", "octocat", 200]])
     );
     let refs = json!([{"ref": "refs/heads/feature", "before": before, "after": after}]);
-    assert_eq!(github.server.audit(1)[0].body["refs"], refs);
+    assert_eq!(github.server.audit(1).next().unwrap().body["refs"], refs);
     assert_eq!(github.get("/repos/acme/app/pulls/2").ok()["head"]["sha"], after);
     assert_eq!(
         bash(&clone, "git fetch -q origin pull/2/merge; git rev-parse FETCH_HEAD^2").ok(),

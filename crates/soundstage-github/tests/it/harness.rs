@@ -31,7 +31,7 @@ fn a_call_is_recorded_without_its_token() {
     github.server.set_ambient_source(Source::Service);
     github.with("authorization", "token nope").get("/user").is(401);
 
-    let trail = serde_json::to_value(github.server.audit(0)).unwrap();
+    let trail = serde_json::to_value(github.server.audit(0).collect::<Vec<_>>()).unwrap();
     let expected = json!([
         {"seq": 1, "actor": "octocat", "source": "agent", "token": trail[0]["token"], "via": "rest",
          "operation": "issues/create", "method": "POST", "path": "/repos/acme/app/issues", "query": "t=***",
@@ -54,12 +54,12 @@ fn a_gap_of_ours_differs_from_a_route_that_github_lacks() {
         github.get("/user/codespaces").fails(501, "codespaces/list-for-authenticated-user");
     }
     assert_eq!(github.server.unimplemented(), ["codespaces/list-for-authenticated-user"]);
-    let trail = github.server.audit(0);
+    let trail = github.server.audit(0).collect::<Vec<_>>();
     assert_eq!((&trail[0].operation, trail[0].unimplemented.len()), (&None, 0));
     assert_eq!(trail[1].unimplemented, ["billing/get-all-budgets-org"]);
 
     github.get("https://github.com/marketplace").is(501);
-    assert_eq!(github.server.audit(4)[0].via, Via::Web);
+    assert_eq!(github.server.audit(4).next().unwrap().via, Via::Web);
 }
 
 #[test]
@@ -83,10 +83,7 @@ fn the_harness_leaves_only_its_writes_in_the_trail() {
     assert_eq!(call(Method::GET, "/user/codespaces", None).unwrap().status(), 501);
     assert!(call(Method::GET, "https://example.test/user", None).is_err());
 
-    assert_eq!(
-        github.server.audit(0).iter().map(|entry| entry.write).collect::<Vec<_>>(),
-        [true, true]
-    );
+    assert_eq!(github.server.audit(0).map(|entry| entry.write).collect::<Vec<_>>(), [true, true]);
     assert_eq!(github.server.unimplemented().len(), 1);
 }
 

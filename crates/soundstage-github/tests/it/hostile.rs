@@ -277,7 +277,7 @@ fn assault_all(wanted: impl Fn(&Operation) -> bool) -> (usize, usize) {
             "{} wrote a file that the caller named",
             operation.id
         );
-        if target.github.server.audit(before).iter().any(|call| call.status < 400) {
+        if target.github.server.audit(before).any(|call| call.status < 400) {
             reached += 1;
             target = Target::new();
         }

@@ -44,7 +44,7 @@ fn raw_files_are_found_by_any_spelling_of_a_ref() {
     {
         anonymous.get(&format!("{RAW}/{place}")).fails(404, "404: Not Found");
     }
-    assert!(github.server.audit(0).iter().all(|entry| entry.via == Via::Web));
+    assert!(github.server.audit(0).all(|entry| entry.via == Via::Web));
     assert!(github.server.unimplemented().is_empty());
 }
 

@@ -15,7 +15,7 @@ pub(super) struct Tally {
     /// Whether something other than a prompt can set the subject off.
     has_listeners: bool,
     is_stimulated: bool,
-    failed: usize,
+    failed: Vec<Check>,
     still_passing: Vec<Check>,
     /// Why the first step that could not be judged could not.
     trouble: Option<String>,
@@ -23,11 +23,12 @@ pub(super) struct Tally {
 
 impl Tally {
     pub(super) fn new(has_listeners: bool) -> Self {
-        let still_passing = Vec::new();
-        Self { has_listeners, is_stimulated: false, failed: 0, still_passing, trouble: None }
+        let (failed, still_passing) = Default::default();
+        Self { has_listeners, is_stimulated: false, failed, still_passing, trouble: None }
     }
 
-    pub(super) fn count(&mut self, step: &Step, result: &StepResult) {
+    /// A step that `was_cut_off` by this run's own allowance might have passed in its usual time, so it shows nothing.
+    pub(super) fn count(&mut self, step: &Step, result: &StepResult, was_cut_off: bool) {
         if result.section == Section::Teardown {
             return;
         }
@@ -39,11 +40,12 @@ impl Tally {
             step.action,
             Action::Settle | Action::Service { .. } | Action::Clock(_) | Action::Fault(_)
         );
+        let check = Check { name: result.to_string(), line: result.line };
         match result.status {
             Status::Pass if has_expectation(step) || (!is_first && only_looks(step)) => {
-                self.still_passing.push(Check { name: result.to_string(), line: result.line });
+                self.still_passing.push(check);
             }
-            Status::Fail if !only_directs => self.failed += 1,
+            Status::Fail if !only_directs && !was_cut_off => self.failed.push(check),
             Status::Fail | Status::Error => {
                 self.trouble = self.trouble.take().or_else(|| result.message.clone());
             }
@@ -69,7 +71,7 @@ impl Tally {
     /// `cut_short` is what kept the run from playing all its steps, if anything did.
     pub(super) fn verdict(&self, cut_short: Option<&Failure>) -> Control {
         let trouble = cut_short.map(Failure::to_string).or_else(|| self.trouble.clone());
-        let (status, reason) = match (self.failed, trouble) {
+        let (status, reason) = match (self.failed.len(), trouble) {
             (0, Some(trouble)) => {
                 (Status::Error, format!("the control run could not be judged: {trouble}"))
             }
@@ -83,7 +85,8 @@ impl Tally {
                 format!("{} failed when the agent and the services did nothing", counted(failed, "check")),
             ),
         };
-        Control { still_passing: self.still_passing.clone(), ..Control::new(status, reason) }
+        let (failing, still_passing) = (self.failed.clone(), self.still_passing.clone());
+        Control { failing, still_passing, ..Control::new(status, reason) }
     }
 }
 

@@ -12,7 +12,7 @@ use super::lifecycle::{Allowance, play_steps, set_up};
 use super::local_http::Url;
 use super::player::Player;
 use super::scope::Scope;
-use super::settle::settle;
+use super::settle::{settle, unprobed};
 use super::stage::Stage;
 use crate::part::Finding;
 use crate::protocol::{Job, Report};
@@ -65,11 +65,28 @@ pub(super) async fn act(
     if let Some(gap) = stage.review.new_gap(&stage.github) {
         return Err(gap);
     }
-    kept?;
+    kept.map_err(|failure| explain(failure, played.as_ref().err(), unprobed(stage)))?;
     if !has_fired {
         let cause = played.err().map(|failure| format!(", as the steps ended early: {failure}"));
         return Err(Failure::setup(format!("it never fired{}", cause.unwrap_or_default())));
     }
     comeback.and(settled).map_err(|failure| Failure { kind: Kind::Setup, ..failure })?;
     if has_judged { Ok(()) } else { Err(Failure::setup("no invariant ran, so nothing was judged")) }
+}
+
+/// Adds what may be the real cause of an invariant's failure.
+fn explain(mut failure: Failure, steps: Option<&Failure>, unprobed: Option<String>) -> Failure {
+    let note = match (failure.kind, steps.and_then(|it| it.at.as_ref()), unprobed) {
+        (Kind::Setup, Some(at), _) => {
+            format!("the steps ended at {at}, so what later ones capture is not set")
+        }
+        (Kind::Assertion, _, Some(service)) => {
+            format!(
+                "if the service {service} was still waiting to try again, give it an `idle` probe"
+            )
+        }
+        _ => return failure,
+    };
+    failure.message.push_str(&format!(" ({note})"));
+    failure
 }

@@ -33,7 +33,7 @@ fn agent_lane(stage: &Stage) -> Vec<Moment> {
     let served = stage.cast.models.iter().flat_map(ServedModel::timeline);
     let mut all: Vec<_> = stage.cast.agent.iter().flat_map(Agent::timeline).chain(served).collect();
     all.sort_by_key(|moment| moment.time_ms);
-    both_ends(&all, "event", Moment::clone)
+    both_ends(all.into_iter(), "event", |moment| moment)
 }
 
 /// Returns GitHub's lanes of the timeline.

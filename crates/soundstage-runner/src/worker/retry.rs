@@ -7,6 +7,7 @@ use std::time::{Duration, Instant};
 
 use soundstage_core::audit::Source;
 use soundstage_core::duration::Period;
+use soundstage_core::event::Section;
 use soundstage_core::failure::{Failure, Kind};
 use soundstage_core::variables::Variables;
 use soundstage_process::Stop;
@@ -16,7 +17,7 @@ use super::cast::share_variables;
 use super::judge::{Taken, judge};
 use super::pause::Pause;
 use super::scope::{Deadline, Scope};
-use super::settle::settle;
+use super::settle::{settle, unprobed};
 use super::stage::{Stage, cannot};
 use super::steps::action::{Context, perform};
 use super::unchanged::Snapshot;
@@ -38,6 +39,10 @@ pub(super) async fn persist(
     let longest = Duration::from_millis(if stage.github.local().is_some() { 500 } else { 5000 });
     let (mut tries, mut pause) = (0, Pause::up_to(longest));
     let (started, mut has_settled) = (Instant::now(), false);
+    // In a control run or under a disturbance, what is waited for may never come. But a verdict must not rest on the
+    // guess that a service has finished.
+    let is_in_doubt = scope.section == Section::Invariants && unprobed(stage).is_some();
+    let usual_time = stage.variation.usual_time().filter(|_| !is_in_doubt);
     let stop = loop {
         match (try_once(stage, step, scope, &window, evidence, &before).await, window.limit.stop())
         {
@@ -53,8 +58,7 @@ pub(super) async fn persist(
             (outcome, _) => return outcome,
         }
         tries += 1;
-        // In a control run or under a disturbance, what is waited for may never come.
-        if stage.variation.usual_time().is_some_and(|usual| started.elapsed() >= usual * 2) {
+        if usual_time.is_some_and(|usual| started.elapsed() >= usual * 2) {
             if let Some(unmet) = unmet.take_if(|_| has_settled) {
                 let message = format!("{} (still so once the stage had settled)", unmet.message);
                 return Err(Failure { message, ..unmet });
@@ -99,7 +103,8 @@ async fn try_once(
     let mut deadline = deadline
         .for_step(step.timeout.as_ref().map(|timeout| timeout.resolve(&variables)).transpose()?);
     if let Some(patience) = stage.variation.patience(step) {
-        deadline = deadline.narrowed(Period(patience), "this run's allowance for the command");
+        let origin = "a step with no `timeout` has, in this run, an allowance";
+        deadline = deadline.narrowed(Period(patience), origin);
     }
     let deadline = &deadline;
     stage.github.set_ambient_source(match step.action {

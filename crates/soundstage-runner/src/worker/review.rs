@@ -158,9 +158,9 @@ impl Review {
     /// The failure of having called something that the local GitHub lacks or broke on, or of a job that it cannot run.
     pub(super) fn new_gap(&mut self, github: &GitHub) -> Option<Failure> {
         let github = github.local()?;
-        let calls = github.audit(self.calls_checked);
+        let mut calls = github.audit(self.calls_checked);
         self.calls_checked += calls.len() as u64;
-        if let Some(call) = calls.iter().find(|call| call.status == 500 && call.fault.is_none()) {
+        if let Some(call) = calls.find(|call| call.status == 500 && call.fault.is_none()) {
             return Some(Failure::setup(format!(
                 "the local GitHub broke on {} {}",
                 call.method, call.path
@@ -215,11 +215,16 @@ impl Review {
     async fn late_call(&mut self, github: &GitHub) -> Option<Failure> {
         let github = github.local()?;
         let calm = self.calm.as_ref()?;
-        let calls = github.audit(calm.seq);
-        let is_services = |call: &&AuditEntry| call.source == Source::Service;
-        let late = calls.iter().find(is_services);
+        let (mut late, mut has_write) = (None, false);
+        for call in github.audit(calm.seq) {
+            if call.source == Source::Service {
+                late.get_or_insert(call);
+            } else {
+                has_write |= call.write;
+            }
+        }
         // Listing connections is slow, so it is left out when it can change nothing.
-        let has_cause = calls.iter().any(|call| call.write && !is_services(&call))
+        let has_cause = has_write
             || ((calm.has_run_a_command || late.is_some()) && calm.was_connected_to(github).await);
         if has_cause || late.is_some() {
             self.disturb();
@@ -242,11 +247,10 @@ impl Review {
 
 /// A note on the calls that GitHub refused a service for its credentials, which a bot often keeps to itself.
 pub(super) fn refused_calls(github: &GitHub) -> Option<String> {
-    let mut calls = github.local()?.audit(0);
-    calls.retain(|call| {
+    let refused = github.local()?.audit(0).filter(|call| {
         call.source == Source::Service && call.fault.is_none() && matches!(call.status, 401 | 403)
     });
-    let AuditEntry { method, path, status, .. } = calls.last()?;
-    let count = counted(calls.len(), "call");
+    let (AuditEntry { method, path, status, .. }, count) = refused.zip(1..).last()?;
+    let count = counted(count, "call");
     Some(format!(" (GitHub refused {count} of a service, last {method} {path} with {status})"))
 }

@@ -24,6 +24,13 @@ pub(super) fn time_to_settle(deadline: &Deadline) -> Deadline {
     deadline.unless_chosen(Duration::from_secs(60), "the default time to settle")
 }
 
+/// In a disturbed run, a service that may be waiting to try again with no way to say so.
+pub(super) fn unprobed(stage: &Stage) -> Option<String> {
+    let mut living = stage.services.living().into_iter();
+    let service = living.find(|service| matches!(service.rest(), Rest::Quiet(_)))?;
+    stage.variation.tally().is_none().then(|| service.name.clone())
+}
+
 /// Returns at once if nothing can have started work since the last time.
 pub(super) async fn settle(stage: &mut Stage, deadline: &Deadline) -> Result<(), Failure> {
     if stage.review.is_settled() {

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use soundstage_core::event::{Status, StepResult};
+use soundstage_core::failure::Kind;
 use soundstage_core::variables::Variables;
 use soundstage_scenario::{Action, Step};
 
@@ -73,8 +74,10 @@ impl Variation {
     }
 
     /// How long a command may wait for something that will never come. A killed service needs its start-up time again.
+    /// A step with a `timeout` of its own gets all of that.
     pub(super) fn patience(&self, step: &Step) -> Option<Duration> {
-        let note = self.current.as_ref().filter(|_| matches!(step.action, Action::Run(_)))?;
+        let is_open_ended = matches!(step.action, Action::Run(_)) && step.timeout.is_none();
+        let note = self.current.as_ref().filter(|_| is_open_ended)?;
         let (times, more) = COMMAND_PATIENCE;
         Some(Duration::from_millis(note.duration_ms + self.notes.set_up_ms) * times + more)
     }
@@ -82,6 +85,7 @@ impl Variation {
     /// In a control run, a step that did not pass captures what it did in the attempt. The later checks can then
     /// run, and one that only repeats what the agent said is seen to pass.
     pub(super) fn end(&mut self, step: &Step, result: &StepResult, variables: &mut Variables) {
+        let was_cut_off = result.kind == Some(Kind::Timeout) && self.patience(step).is_some();
         match &mut self.manner {
             Manner::Plain | Manner::Disturbed => {}
             Manner::Noting => {
@@ -94,7 +98,7 @@ impl Variation {
                 });
             }
             Manner::Control(tally) => {
-                tally.count(step, result);
+                tally.count(step, result, was_cut_off);
                 if let Some(note) = self.current.as_ref().filter(|_| result.status != Status::Pass)
                 {
                     variables.set_all(&note.captured);

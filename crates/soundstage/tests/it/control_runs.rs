@@ -72,3 +72,13 @@ fn a_service_only_acknowledges_and_its_acknowledgement_is_no_effect() {
         assert_eq!(still_passing(&run(&[OPEN, delivered, &comments(1)]).exits(0)), ["Taken"]);
     }
 }
+
+#[test]
+fn a_command_that_the_control_run_cuts_off_is_no_failed_check() {
+    let waits = "- {name: Waits, run: 'test -e new.txt || sleep 600'";
+    control(&format!("{WRITES}{waits}}}"))
+        .exits(3)
+        .because(&["could not be judged", "no `timeout`"]);
+    let ran = control(&format!("{WRITES}{waits}, timeout: 8s}}")).exits(0);
+    assert!(ran.stdout.contains("first to fail: Waits (line 6)"), "{}", ran.stdout);
+}

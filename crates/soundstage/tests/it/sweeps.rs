@@ -115,3 +115,23 @@ fn a_case_must_have_invariants_and_pass() {
     assert_eq!(agent("gh api user; false").run(&["--sweep"]).exits(1).cases("sweep"), ["null"; 2]);
     agent("true").run(&["--disturb", "503:a:b:1"]).exits(2);
 }
+
+#[test]
+fn an_invariant_waits_in_full_for_a_service_with_no_probe() {
+    let greeted = "invariants:
+- {api: GET /repos/acme/app/issues/1/comments, within: 2s, expect: {jq: length == 1}}";
+    let refused = ["--disturb", "500:greeter[bot]:issues/create-comment:1"];
+    let run = |service| bots::project(service, &[OPEN, greeted]).run(&refused).exits(1);
+    run(IDLE).because(&["once the stage had settled"]);
+    run("quiet: 300ms").because(&["still so after 2s", "give it an `idle` probe"]);
+}
+
+#[test]
+fn an_invariant_that_lacks_a_capture_is_told_where_the_steps_ended() {
+    let steps = "- settle: true
+- {api: GET /repos/acme/app/issues/1/comments, capture: {ID: {jq: '.[0].id'}}}
+invariants: [api: 'GET /repos/acme/app/issues/comments/${ID}']";
+    let ran = bots::project(IDLE, &[OPEN, steps])
+        .run(&["--disturb", "500:greeter[bot]:issues/create-comment:1"]);
+    ran.exits(3).because(&["the steps ended at a.scenario.yaml:13"]);
+}

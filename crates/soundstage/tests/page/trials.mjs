@@ -7,7 +7,8 @@ await withPage({}, async (page) => {
   };
   await page.goto(report);
   await shows(region(page, 'Cases'), 'control', 'findings');
-  await open(region(page, 'Cases').getByRole('link'), 'Attempt 1');
+  await open(region(page, 'Cases').getByRole('link'), 'Sweep: ');
+  await open(page.getByRole('link', { name: 'Attempt 1' }), 'Attempt 1');
   await shows(region(page, 'GitHub as it ended'), 'Follow-up');
 
   await open(page.getByRole('link', { name: 'Open the control run' }), 'Control run');

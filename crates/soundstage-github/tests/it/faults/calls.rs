@@ -41,7 +41,7 @@ fn faults_fire_in_order_for_their_operation_and_actor() {
     comment("ann").is(201);
 
     assert_eq!(github.server.unfired_faults(), [idle]);
-    let entry = &github.server.audit(1)[0];
+    let entry = &github.server.audit(1).next().unwrap();
     assert_eq!((entry.status, entry.write, &entry.body), (502, true, &json!({"body": "Hi"})));
     assert_eq!(entry.fault.as_deref(), Some("answered 502"));
 }
@@ -112,7 +112,7 @@ fn a_mutation_is_disturbed_under_its_rest_name() {
             ["pulls/create", 0, "connection dropped; the write landed"],
         ])
     );
-    let calls = github.server.audit(0);
+    let calls = github.server.audit(0).collect::<Vec<_>>();
     assert!(calls.iter().filter(|it| it.fault.is_some()).all(|it| it.body["title"] == "T"));
 }
 

@@ -31,7 +31,7 @@ fn a_push_is_one_call_however_many_requests_it_takes() {
             ["git/push", 0, "connection dropped; the write landed"],
         ])
     );
-    let pushes: Vec<_> = github.server.audit(0).into_iter().filter(|call| call.write).collect();
+    let pushes: Vec<_> = github.server.audit(0).filter(|call| call.write).collect();
     assert_eq!(pushes.len(), 2);
     assert!(pushes.iter().all(|push| push.body["refs"][0]["ref"] == "refs/heads/new"));
 }

@@ -24,7 +24,7 @@ pub(super) fn add(github: &GitHub, keys: Value) -> u64 {
 
 /// The operation, status and `fault` of each disturbed call.
 pub(super) fn disturbed(github: &GitHub) -> Value {
-    let calls = github.server.audit(0).into_iter().filter(|call| call.fault.is_some());
+    let calls = github.server.audit(0).filter(|call| call.fault.is_some());
     calls.map(|call| json!([call.operation, call.status, call.fault])).collect()
 }
 

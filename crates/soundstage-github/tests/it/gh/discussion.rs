@@ -68,7 +68,7 @@ fn create_edit_list_and_view() {
     github.mutate("deleteDiscussion", json!({"id": shown["id"]}), "discussion { title }");
     gh.sh("gh discussion view 5").fails("Could not resolve");
     assert_eq!(github.server.unimplemented(), [""; 0]);
-    for operation in github.server.audit(0).into_iter().filter_map(|entry| entry.operation) {
+    for operation in github.server.audit(0).filter_map(|entry| entry.operation) {
         assert!(harness::operation_ids().any(|id| id == operation), "{operation}");
     }
 }

@@ -16,7 +16,7 @@ fn start() -> GitHub {
 }
 
 fn last_call(github: &GitHub) -> Value {
-    let entry = github.server.audit(0).pop().unwrap();
+    let entry = github.server.audit(0).last().unwrap();
     json!([entry.operation, entry.write, entry.status])
 }
 
@@ -27,7 +27,7 @@ fn a_mutation_is_audited_as_its_rest_twin() {
         "repositoryId": github.app("id")["id"], "title": "T", "body": "B",
         "headRefName": "feature", "baseRefName": "main", "clientMutationId": "mine",
     });
-    assert!(!github.server.audit(0).pop().unwrap().write);
+    assert!(!github.server.audit(0).last().unwrap().write);
     let payload = github.mutate(
         "createPullRequest",
         input.clone(),
@@ -35,7 +35,7 @@ fn a_mutation_is_audited_as_its_rest_twin() {
     );
     assert_eq!(payload, json!({"clientMutationId": "mine", "pullRequest": {"number": 2}}));
     assert_eq!(last_call(&github), json!(["pulls/create", true, 201]));
-    let body = github.server.audit(0).pop().unwrap().body;
+    let body = github.server.audit(0).last().unwrap().body;
     assert_eq!(
         [&body["title"], &body["body"], &body["head"], &body["base"]],
         ["T", "B", "feature", "main"]
@@ -61,7 +61,7 @@ fn each_mutation_of_a_request_runs_in_order_and_has_its_own_entry() {
         (&response["data"], column(&response["errors"], "type")),
         (&data, json!(["FORBIDDEN"]))
     );
-    let entries = json!(github.server.audit(0)[seen..]);
+    let entries = json!(github.server.audit(0).collect::<Vec<_>>()[seen..]);
     assert_eq!(column(&entries, "operation"), json!(["issues/update", "issues/create-comment"]));
     assert_eq!(column(&entries, "status"), json!([403, 201]));
 }

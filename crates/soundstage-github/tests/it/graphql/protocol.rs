@@ -163,7 +163,7 @@ fn a_gap_is_named_once_and_audited() {
         let response = github.graphql(&on_app(selection), Value::Null);
         assert_eq!(column(&response["errors"], "type"), json!(["NOT_IMPLEMENTED"]));
         assert!(response["errors"][0]["message"].as_str().unwrap().contains(name));
-        let entry = github.server.audit(0).pop().unwrap();
+        let entry = github.server.audit(0).last().unwrap();
         assert_eq!(
             (entry.unimplemented, entry.status, entry.write),
             (vec![name.to_owned()], 501, false)

@@ -151,7 +151,9 @@ fn the_trail_ties_a_token_to_its_mint_and_its_source() {
     assert_eq!(reply.header("x-ratelimit-used"), "1");
     github.server.set_ambient_source(Source::Agent);
     github.mint("cody", json!({}));
-    let [mint, read, by_agent] = &github.server.audit(0)[..] else { panic!("three calls") };
+    let [mint, read, by_agent] = &github.server.audit(0).collect::<Vec<_>>()[..] else {
+        panic!("three calls")
+    };
     assert_eq!(mint.actor.as_deref(), Some("cody[bot]"));
     assert_eq!(mint.token.as_ref().unwrap().kind, TokenKind::App);
     assert_eq!(mint.minted.as_ref().unwrap().kind, TokenKind::Installation);

@@ -158,7 +158,7 @@ fn an_app_has_its_permissions_and_no_user() {
     github.get("/repos/acme/app/assignees/lint%5Bbot%5D").is(404);
 
     assert_eq!(github.commit_as("ci", "main", "b").is(201)["commit"]["author"]["name"], "ci[bot]");
-    let entry = json!(github.server.audit(0).pop());
+    let entry = json!(github.server.audit(0).last());
     assert_eq!([&entry["actor"], &entry["token"]["kind"]], ["ci[bot]", "installation"]);
     assert_eq!(entry["token"]["permissions"]["contents"], "write");
 }

@@ -139,7 +139,7 @@ fn bad_queries_are_refused_and_gaps_are_named() {
     let error = eve.error(query, Value::Null);
     assert_eq!(error["type"], "NOT_IMPLEMENTED");
     assert!(error["message"].as_str().unwrap().contains("is:queued"));
-    let gaps = github.server.audit(0).into_iter().flat_map(|entry| entry.unimplemented);
+    let gaps = github.server.audit(0).flat_map(|entry| entry.unimplemented);
     assert_eq!(gaps.collect::<Vec<_>>(), ["search/issues-and-pull-requests"; 2]);
 }
 

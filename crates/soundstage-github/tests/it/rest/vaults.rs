@@ -169,7 +169,11 @@ fn a_bad_box_or_name_is_refused_and_never_recorded() {
         github.put(&format!("{REPO}/secrets/{name}"), good.clone()).fails(422, "Secret names");
     }
     assert_eq!(github.get(&format!("{REPO}/secrets")).ok()["total_count"], 0);
-    assert!(!serde_json::to_string(&github.server.audit(0)).unwrap().contains("hunter2"));
+    assert!(
+        !serde_json::to_string(&github.server.audit(0).collect::<Vec<_>>())
+            .unwrap()
+            .contains("hunter2")
+    );
 }
 
 #[test]

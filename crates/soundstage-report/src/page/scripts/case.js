@@ -12,7 +12,9 @@ function runsOf({ attempts, control, sweep }) {
 function caseView(item, place, back) {
   const runs = runsOf(item);
   const attempts = runs.slice(0, item.attempts.length);
-  const open = runs.find((run) => run.key === route().run) ?? attempts.find((run) => isBad(run.attempt.status)) ?? runs[0];
+  // A control run is meant to fail, so it is never the one that went wrong.
+  const wrong = runs.find((run) => run.key !== 'control' && isBad(run.attempt.status));
+  const open = runs.find((run) => run.key === route().run) ?? wrong ?? runs[0];
   const labels = [open && duration(item.duration_ms), item.agent && `agent ${item.agent}`, item.level && `level ${item.level}`, ...(item.tags ?? [])];
   // The open attempt tells its own failure in full.
   const told = attempts.includes(open) && isBad(open.attempt.status) && item.attempts.length === 1;

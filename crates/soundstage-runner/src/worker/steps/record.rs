@@ -4,7 +4,7 @@ use serde::Serialize;
 use soundstage_core::failure::Failure;
 use soundstage_core::position::Spanned;
 
-use super::action::Context;
+use super::action::{Context, LARGEST_OUTPUT};
 use crate::worker::judge::Output;
 use crate::worker::settle::settle;
 use crate::worker::stage::{Mark, Stage, cannot};
@@ -15,7 +15,7 @@ pub(super) async fn audit(
     context: &Context<'_>,
 ) -> Result<Output, Failure> {
     let mark = settled_since(since, stage, context).await?;
-    list("the audit trail", "audit.json", &stage.github.require_local()?.audit(mark.call), context)
+    list("the audit trail", "audit.json", stage.github.require_local()?.audit(mark.call), context)
 }
 
 pub(super) async fn deliveries(
@@ -67,11 +67,23 @@ fn mark(since: Option<&Spanned<String>>, stage: &Stage) -> Result<Mark, Failure>
 pub(super) fn list(
     subject: &'static str,
     file: &str,
-    entries: &[impl Serialize],
+    entries: impl IntoIterator<Item = impl Serialize>,
     context: &Context<'_>,
 ) -> Result<Output, Failure> {
-    let lines: Result<Vec<String>, _> = entries.iter().map(serde_json::to_string).collect();
-    let text = format!("[{}]", lines.map_err(cannot("write the record"))?.join(",\n"));
+    let mut text = String::from("[");
+    for entry in entries {
+        if text.len() > 1 {
+            text.push_str(",\n");
+        }
+        text.push_str(&serde_json::to_string(&entry).map_err(cannot("write the record"))?);
+        if text.len() as u64 > LARGEST_OUTPUT {
+            let most = LARGEST_OUTPUT >> 20;
+            return Err(Failure::setup(format!(
+                "there is over {most} MB of {subject}, which cannot be judged; ask for less with `since`"
+            )));
+        }
+    }
+    text.push(']');
     context.save(file, &text)?;
     Ok(Output::new(subject, text))
 }

@@ -73,7 +73,8 @@ impl Play<'_> {
                 self.step(block, json!({"run": block.text, "expect": {"exit": exit}}));
             }
             Use::Printed => {
-                let lines: Vec<_> = block.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
+                let lines: Vec<_> =
+                    block.text.lines().map(str::trim).filter(|line| !line.is_empty()).collect();
                 let printing = self.steps.last_mut().expect("commands before their output");
                 printing["expect"]["contains"] = json!(lines);
             }

@@ -15,7 +15,9 @@ pub(super) fn faults(page: &Page) -> Vec<String> {
     let blocks = page.blocks.iter().filter_map(|it| Some((it.line, review(page, it).err()?)));
     // Prose has placeholders, as in `soundstage completions SHELL`, so only names are judged.
     let spans = page.spans.iter().filter_map(|(line, code)| Some((*line, parse(code).err()?)));
-    let spans = spans.filter(|(_, fault)| fault.contains("unexpected argument") || fault.contains("unrecognized subcommand"));
+    let spans = spans.filter(|(_, fault)| {
+        fault.contains("unexpected argument") || fault.contains("unrecognized subcommand")
+    });
     let all = page.faults.iter().cloned().chain(blocks).chain(spans);
     all.map(|(line, fault)| format!("{}:{line}: {fault}", page.name)).collect()
 }
