@@ -1,4 +1,4 @@
-// For the benchmark: opens a report, and prints how many of this process's milliseconds were spent on anything else.
+// For the benchmark: opens a report, and prints how many milliseconds that took.
 import { region, report, withPage } from './browser.mjs';
 
 let opening;
@@ -7,4 +7,4 @@ await withPage({}, async (page) => {
   opening = await page.evaluate(() => new Promise((done) => requestAnimationFrame(() => setTimeout(() => done(performance.now())))));
   await region(page, 'Summary').getByText('of 1,000 cases').waitFor();
 });
-process.on('exit', () => console.log(Math.round(performance.now() - opening)));
+console.log(opening);

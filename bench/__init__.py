@@ -1,0 +1,1 @@
+"""Soundstage's benchmarks. Start them with scripts/bench."""
