@@ -5,7 +5,7 @@ import shutil
 from collections.abc import Iterator
 from functools import partial
 
-from .figures import Figure, interleaved, under
+from .figures import Figure, interleaved, spread, under
 from .memory import peak
 from .rig import CHECKOUT, Command, Rig
 
@@ -29,8 +29,8 @@ def case(rig: Rig) -> Iterator[Figure]:
     rig.install("gh")
     command: Command = [rig.soundstage, "run", rig.write("a.scenario.yaml", ONE_STEP)]
     fresh, again = interleaved(rig.runs, first, partial(rig.time, command))
-    yield under("with no output folder", fresh, "ms", 40)
-    yield under("with the last run's", again, "ms", 40)
+    yield under("time", again, "ms", 40)
+    yield Figure(f"with no output folder, and so with `gh --version`: {spread(fresh, 'ms')}")
 
 
 def cases(rig: Rig) -> Iterator[Figure]:

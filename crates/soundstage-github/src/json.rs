@@ -60,7 +60,9 @@ impl Json {
     }
 
     pub(crate) fn array(items: impl IntoIterator<Item = Json>) -> Json {
-        let mut text = vec![b'['];
+        let items: Vec<Json> = items.into_iter().collect();
+        let mut text = Vec::with_capacity(items.iter().map(|it| it.0.len() + 1).sum::<usize>() + 2);
+        text.push(b'[');
         for item in items {
             if text.len() > 1 {
                 text.push(b',');
@@ -114,7 +116,10 @@ impl Json {
         struct Located {
             url: String,
         }
-        serde_json::from_slice(&self.0).ok().map(|Located { url }| url)
+        match self.0.strip_prefix(br#"{"url":"#) {
+            Some(rest) => String::deserialize(&mut serde_json::Deserializer::from_slice(rest)).ok(),
+            None => serde_json::from_slice(&self.0).ok().map(|Located { url }| url),
+        }
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {

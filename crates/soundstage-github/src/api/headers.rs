@@ -1,6 +1,6 @@
 //! The headers that GitHub puts on every API response, and conditional requests.
 
-use std::hash::{DefaultHasher, Hasher};
+use std::hash::BuildHasher;
 use std::sync::atomic::{AtomicU64, Ordering};
 
 use bytes::Bytes;
@@ -28,9 +28,8 @@ pub(super) fn revalidate(request: &Parts, response: &mut Response<Bytes>) {
     if !request.method.is_safe() || response.status() != StatusCode::OK {
         return;
     }
-    let mut hasher = DefaultHasher::new();
-    hasher.write(response.body());
-    let tag = format!("\"{:016x}\"", hasher.finish());
+    let hash = foldhash::quality::FixedState::default().hash_one(response.body());
+    let tag = format!("\"{hash:016x}\"");
     let held = request.headers.get(IF_NONE_MATCH).and_then(|held| held.to_str().ok());
     if held.is_some_and(|held| held == "*" || held.contains(&tag)) {
         *response.status_mut() = StatusCode::NOT_MODIFIED;

@@ -62,6 +62,8 @@ fn upload_pack(admission: &Admission, head: &Parts, options: &[&str]) -> io::Res
     let protocol = head.headers.get("git-protocol").and_then(|protocol| protocol.to_str().ok());
     Command::from(program::git(&admission.folder))
         .args(["-c", "uploadpack.allowFilter=true", "-c", "uploadpack.allowAnySHA1InWant=true"])
+        // On loopback, making a pack smaller takes far longer than sending it.
+        .args(["-c", "pack.window=0", "-c", "pack.compression=0"])
         .args(["upload-pack", "--strict", "--stateless-rpc"])
         .args(options)
         .arg(".")

@@ -45,7 +45,9 @@ impl Background {
         let needs_proxy = listeners.https.is_none() || !options.allow.is_empty();
         let address = listeners.http.local_addr()?;
         let server = Server::open(seed, &folder.join("github"), options)?;
-        let runtime = tokio::runtime::Builder::new_multi_thread().enable_all().build()?;
+        // The world serves one call at a time, so more threads would only wake each other.
+        let runtime =
+            tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
         let entered = runtime.enter();
         let serving = server
             .serve_http(listeners.http)

@@ -43,6 +43,9 @@ pub(super) async fn describe(
     }
     // Without it the next run only takes longer.
     drop(out.leave_memo(&serde_json::json!(memo).to_string()));
+    if !scenarios.ancestors().any(|folder| folder.join(".git").exists()) {
+        return events;
+    }
     let status = [
         "--no-optional-locks",
         "status",
@@ -79,8 +82,7 @@ struct Asker<'a> {
 
 impl Asker<'_> {
     async fn ask(&self, program: &str, args: &[&str]) -> Option<String> {
-        let answer = self.scratch.join("answer");
-        fs::write(&answer, "").ok()?;
+        let answer = self.scratch.join(format!("{program}{}", args[0]));
         let mut env = base_env(self.scratch, self.scratch);
         // Asking for a version must not make gh call home.
         env.extend([

@@ -1,12 +1,11 @@
-//! Copying history between repositories, and into a working clone.
+//! Copying history between repositories.
 
 use std::fs;
 use std::path::{Path, PathBuf};
 
-use git2::build::CheckoutBuilder;
-use git2::{Repository, RepositoryInitOptions};
+use git2::Repository;
 
-use crate::{Git, Result, Sha, branch_ref};
+use crate::{Git, Result, Sha};
 
 /// The file in which git lists the other object folders that a repository reads.
 const ALTERNATES: &str = "objects/info/alternates";
@@ -34,7 +33,7 @@ impl Git {
     }
 
     /// Gives the git folder `to` all objects, borrowed ones too, so that it depends on no other.
-    fn link_objects(&self, to: &Path) -> Result<()> {
+    pub(super) fn link_objects(&self, to: &Path) -> Result<()> {
         for folder in object_folders(self.path()) {
             link_files(&folder, &to.join("objects"))?;
         }
@@ -89,42 +88,6 @@ impl Git {
         pack.insert_walk(&mut walk)?;
         pack.write(&self.path().join("objects/pack"), 0)?;
         Ok(self.repo.odb()?.refresh()?)
-    }
-
-    /// Makes what `git clone URL DESTINATION` would.
-    pub(crate) fn clone_into(
-        &self,
-        destination: &Path,
-        url: &str,
-        default_branch: &str,
-    ) -> Result<()> {
-        let head = branch_ref(default_branch);
-        let mut options = RepositoryInitOptions::new();
-        options.no_reinit(true).external_template(false).initial_head(&head).origin_url(url);
-        let folder = Repository::init_opts(destination, &options)?.path().to_owned();
-        self.link_objects(&folder)?;
-        if self.repo.is_shallow() {
-            fs::copy(self.path().join("shallow"), folder.join("shallow"))?;
-        }
-
-        let clone = Repository::open(destination)?;
-        let mut config = clone.config()?;
-        config.set_str(&format!("branch.{default_branch}.remote"), "origin")?;
-        config.set_str(&format!("branch.{default_branch}.merge"), &head)?;
-        let note = format!("clone: from {url}");
-        let tracking = |name: &str| name.replacen("refs/heads/", "refs/remotes/origin/", 1);
-        for branch in self.refs("refs/heads/")? {
-            clone.reference(&tracking(&branch.name), branch.target, true, &note)?;
-        }
-        for tag in self.refs("refs/tags/")? {
-            clone.reference(&tag.name, tag.target, true, &note)?;
-        }
-        if let Some(tip) = self.target(&head) {
-            clone.reference(&head, tip, true, &note)?;
-            clone.reference_symbolic("refs/remotes/origin/HEAD", &tracking(&head), true, &note)?;
-            clone.checkout_head(Some(CheckoutBuilder::new().force()))?;
-        }
-        Ok(())
     }
 }
 

@@ -1,5 +1,6 @@
 //! Git storage: bare repositories, read and written in process. It knows nothing of permissions or pull requests.
 
+mod clone;
 mod copy;
 mod diff;
 mod history;

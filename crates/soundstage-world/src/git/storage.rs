@@ -1,5 +1,7 @@
 //! A bare repository and its refs.
 
+use std::cell::RefCell;
+use std::collections::HashMap;
 use std::fs;
 use std::path::Path;
 use std::sync::Once;
@@ -21,6 +23,8 @@ const CONFIG: &str = "[core]\n\trepositoryformatversion = 0\n\tbare = true\n";
 /// A bare repository. Its refs change only through the world's operations.
 pub struct Git {
     pub(super) repo: Repository,
+    /// The refs that were read since the last change to any. Most events look up the default branch.
+    known: RefCell<HashMap<String, Sha>>,
 }
 
 /// A ref and the object that it points at.
@@ -71,7 +75,7 @@ impl Git {
         fs::create_dir_all(folder.join("refs"))?;
         fs::write(folder.join("config"), CONFIG)?;
         fs::write(folder.join("HEAD"), format!("ref: {}\n", branch_ref(default_branch)))?;
-        Ok(Self { repo: Repository::open_bare(folder)? })
+        Ok(Self { repo: Repository::open_bare(folder)?, known: RefCell::default() })
     }
 
     /// Its folder, for the `git` program.
@@ -81,7 +85,12 @@ impl Git {
 
     /// The object that a ref, given by its full name, points at.
     pub fn target(&self, name: &str) -> Option<Sha> {
-        names::is_ref(name).then(|| self.repo.refname_to_id(name).ok()).flatten()
+        if let Some(target) = self.known.borrow().get(name) {
+            return Some(*target);
+        }
+        let target = names::is_ref(name).then(|| self.repo.refname_to_id(name).ok()).flatten()?;
+        self.known.borrow_mut().insert(name.to_owned(), target);
+        Some(target)
     }
 
     /// The tip of a branch.
@@ -190,6 +199,7 @@ impl Git {
                 None => transaction.remove(name)?,
             }
         }
+        self.known.borrow_mut().clear();
         Ok(transaction.commit()?)
     }
 

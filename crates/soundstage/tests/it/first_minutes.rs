@@ -110,7 +110,7 @@ fn the_sample_bot_comes_through_a_sweep_that_breaks_a_careless_one() {
     let careless = user.project.read("tests/bot/bot.mjs").replace("earlier.some(", "[].some(");
     user.project.write("tests/bot/bot.mjs", &careless);
     let ran = user.types("run --disturb lost-answer:greeter[bot]:issues/create-comment:1").exits(1);
-    assert!(ran.stdout.contains("exactly one greeting"), "{}", ran.stdout);
+    assert!(ran.stdout.contains(r#"["greeter[bot]","greeter[bot]"]"#), "{}", ran.stdout);
 }
 
 #[test]

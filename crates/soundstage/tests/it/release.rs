@@ -25,6 +25,8 @@ fn the_action_installs_the_archive_from_a_release_and_runs_it() {
     let scenario = repository().join("crates/soundstage/tests/release/action.scenario.yaml");
     let checkout = format!("CHECKOUT={}", repository().display());
     let binary = concat!("BINARY=", env!("CARGO_BIN_EXE_soundstage"));
-    let args = [scenario.to_str().unwrap(), "--var", &checkout, "--var", binary];
+    let system = if cfg!(target_os = "linux") { "unknown-linux-gnu" } else { "apple-darwin" };
+    let target = format!("TARGET={}-{system}", std::env::consts::ARCH);
+    let args = [scenario.to_str().unwrap(), "--var", &checkout, "--var", binary, "--var", &target];
     Project::new().run(&args).exits(0);
 }

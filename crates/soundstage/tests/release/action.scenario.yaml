@@ -1,6 +1,6 @@
 name: The action installs a release and runs it
 timeout: 15m
-env: {CHECKOUT: '', BINARY: ''}
+env: {CHECKOUT: '', BINARY: '', TARGET: ''}
 github:
   repos:
     acme/soundstage: {}

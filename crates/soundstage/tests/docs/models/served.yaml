@@ -1,8 +1,8 @@
 # THE BLOCK
+workspace: acme/app
 steps:
   - {api: GET /repos/acme/app/actions/secrets/ANTHROPIC_BASE_URL}
-  - run: |
-      curl -fsS "$TRIAGE_MODEL_URL/v1/messages" -H 'content-type: application/json' -d '{
-        "model": "any", "max_tokens": 100, "messages": [{"role": "user", "content": "Triage"}],
-        "tools": [{"name": "Bash", "input_schema": {"type": "object", "properties": {"command": {"type": "string"}}}}]}'
-    expect: {contains: tool_use}
+  - {api: POST /repos/acme/app/issues, body: {title: Crash}}
+  - run: claude --print Triage --allowedTools Bash
+    env: {ISSUE: 1, ANTHROPIC_BASE_URL: '${TRIAGE_MODEL_URL}', ANTHROPIC_API_KEY: made-up, CLAUDE_CODE_DISABLE_NONESSENTIAL_TRAFFIC: 1}
+  - {api: GET /repos/acme/app/issues/1/labels, expect: {jq: 'map(.name) == ["bug"]'}}

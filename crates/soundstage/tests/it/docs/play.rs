@@ -43,15 +43,17 @@ pub(super) fn write_scenario(project: &Project, page: &Page) {
         if [[ -d $FIXTURE ]]; then cp -RL "$FIXTURE/." .; fi
         if [[ -f set-up ]]; then bash -eu set-up; fi"#;
     play.steps.insert(0, json!({"name": "Set up", "run": set_up}));
-    let github = fs::read(play.fixture.join("github.json"))
-        .map_or(json!({}), |json| serde_json::from_slice(&json).expect("a world"));
-    let env = json!({
-        "CHECKOUT": repository(),
-        "FIXTURE": play.fixture,
-        "USES_EXAMPLES": uses_examples.to_string(),
-        "SOUNDSTAGE_CACHE_DIR": project.root().join("cache"),
-    });
-    let scenario = json!({"name": page.name, "github": github, "env": env, "steps": play.steps});
+    let mut scenario = fs::read(play.fixture.join("case.json"))
+        .map_or(json!({"github": {}}), |json| serde_json::from_slice(&json).expect("a scenario"));
+    (scenario["name"], scenario["steps"]) = (json!(page.name), json!(play.steps));
+    for (name, value) in [
+        ("CHECKOUT", json!(repository())),
+        ("FIXTURE", json!(play.fixture)),
+        ("USES_EXAMPLES", json!(uses_examples.to_string())),
+        ("SOUNDSTAGE_CACHE_DIR", json!(project.root().join("cache"))),
+    ] {
+        scenario["env"][name] = value;
+    }
     project.write(&format!("{}.scenario.yaml", play.slug), &format!("{scenario:#}"));
 }
 
