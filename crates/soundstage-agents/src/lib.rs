@@ -7,6 +7,7 @@ mod agent;
 mod diary;
 mod drivers;
 mod files;
+mod input;
 mod judge;
 mod mcp;
 mod model;

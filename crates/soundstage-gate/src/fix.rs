@@ -5,9 +5,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::formats::origin::pattern;
+use crate::formats::places::is_script;
 use crate::overlay::{Overlay, complains_of_absence, mentions};
 use crate::results::{Red, RedKind, Report, Status};
-use crate::sorting::{file_name, is_script, is_source};
+use crate::sorting::{file_name, is_source};
 
 /// How shell declares a function. One group holds its name.
 static FUNCTION: LazyLock<Regex> = LazyLock::new(|| {

@@ -9,9 +9,10 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use crate::formats::origin::pattern;
+use crate::formats::places::is_script;
 use crate::overlay::{declared, mentions};
 use crate::results::{Report, Status};
-use crate::sorting::{file_name, is_script};
+use crate::sorting::file_name;
 
 /// How much of a script is read, and how many scripts.
 const LONGEST_TEXT: u64 = 1 << 20;

@@ -6,6 +6,7 @@ use globset::{GlobBuilder, GlobSet, GlobSetBuilder};
 use regex::Regex;
 use soundstage_core::problem::Problem;
 
+use crate::formats::places::is_script;
 use crate::settings::Settings;
 
 /// All that lies in a folder of such a name is a test or a fixture.
@@ -153,13 +154,6 @@ fn is_expected_output(name: &str) -> bool {
         || lower.contains(".verified.");
     // `expected.hpp` is a library, and `out.expected.js` is what a compiler should write.
     is_marked && (!is_source(name) || lower.contains(".expected.") || lower.contains(".golden."))
-}
-
-/// Whether it is JavaScript or TypeScript.
-pub(crate) fn is_script(name: &str) -> bool {
-    [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"]
-        .iter()
-        .any(|end| name.ends_with(end))
 }
 
 pub(crate) fn is_source(path: &str) -> bool {

@@ -64,6 +64,8 @@ const UNATTENDED: &[(&str, &str)] = &[
     ("GIT_TERMINAL_PROMPT", "0"),
     ("GIT_CONFIG_SYSTEM", "/dev/null"),
     ("GH_PROMPT_DISABLED", "1"),
+    ("ACT_DISABLE_VERSION_CHECK", "1"),
+    ("GH_TELEMETRY", "false"),
     ("GH_NO_UPDATE_NOTIFIER", "1"),
     ("GH_NO_EXTENSION_UPDATE_NOTIFIER", "1"),
 ];

@@ -191,9 +191,9 @@ impl Scorecard {
         Summary::of(&self.cases)
     }
 
-    /// Whether a merge found every shard.
+    /// Whether a merge found every shard, and no run was interrupted.
     pub fn is_whole(&self) -> bool {
-        self.missing_shards.is_empty()
+        self.missing_shards.is_empty() && self.interrupted.is_none()
     }
 
     /// The cases that failed or errored.

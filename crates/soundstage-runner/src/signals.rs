@@ -13,11 +13,12 @@ pub(crate) struct Ending {
 
 pub(crate) const INTERRUPT: Ending = Ending { name: "SIGINT", number: 2 };
 
-/// While this exists, SIGINT, SIGTERM and SIGHUP are heard instead of ending the process.
+/// While this exists, SIGINT, SIGTERM, SIGHUP and SIGQUIT are heard instead of ending the process.
 pub(crate) struct Endings {
     interrupt: Signal,
     terminate: Signal,
     hang_up: Signal,
+    quit: Signal,
 }
 
 impl Endings {
@@ -26,6 +27,7 @@ impl Endings {
             interrupt: signal(SignalKind::interrupt())?,
             terminate: signal(SignalKind::terminate())?,
             hang_up: signal(SignalKind::hangup())?,
+            quit: signal(SignalKind::quit())?,
         })
     }
 
@@ -34,6 +36,7 @@ impl Endings {
             _ = self.interrupt.recv() => INTERRUPT,
             _ = self.terminate.recv() => Ending { name: "SIGTERM", number: 15 },
             _ = self.hang_up.recv() => Ending { name: "SIGHUP", number: 1 },
+            _ = self.quit.recv() => Ending { name: "SIGQUIT", number: 3 },
         }
     }
 }

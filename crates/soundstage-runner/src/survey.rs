@@ -13,9 +13,6 @@ use tokio_util::sync::CancellationToken;
 use crate::parent::isolation::choose_isolation;
 use crate::signals::Endings;
 
-/// Otherwise gh and act may call home.
-const OFFLINE: [(&str, &str); 2] = [("GH_TELEMETRY", "false"), ("ACT_DISABLE_VERSION_CHECK", "1")];
-
 /// What became of asking a program for its version.
 #[derive(Debug, Clone)]
 pub enum Presence {
@@ -97,8 +94,7 @@ impl Asker<'_> {
     ) -> io::Result<Survey> {
         let (mut asked, mut asked_agents) = (Vec::new(), Vec::new());
         for (name, anywhere) in programs {
-            let offline = OFFLINE.map(|(name, value)| (name, value.into()));
-            asked.push(self.ask(name, *anywhere, offline.into())?);
+            asked.push(self.ask(name, *anywhere, Vec::new())?);
         }
         for agent in agent_programs(&self.scratch.join("cache")) {
             asked_agents.push((agent.name, agent.install, self.ask(agent.name, false, agent.env)?));

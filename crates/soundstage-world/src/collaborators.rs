@@ -3,11 +3,28 @@
 use std::collections::BTreeSet;
 
 use crate::{
-    Account, AccountId, AccountKind, Actor, Error, EventKind, Need, Repo, RepoId, Result, Role,
-    World,
+    Account, AccountId, AccountKind, Actor, Error, EventKind, Need, Permission, Repo, RepoId,
+    Result, Role, World,
 };
 
+impl Need {
+    /// GitHub shows a repository's collaborators only to those who can push to it.
+    pub fn list_collaborators() -> Self {
+        Self { role: Role::Write, ..Self::read(Permission::Metadata) }
+    }
+}
+
 impl World {
+    /// Whether someone has their role in their own right, and not through an organisation.
+    pub fn is_direct_collaborator(&self, repo: &Repo, id: AccountId) -> bool {
+        repo.owner == id || repo.collaborators.contains_key(&id)
+    }
+
+    /// Whether a collaborator is neither the owner nor one of its members.
+    pub fn is_outside_collaborator(&self, repo: &Repo, id: AccountId) -> bool {
+        repo.owner != id && !self[repo.owner].members.contains_key(&id)
+    }
+
     /// Everyone with a granted role: the owner or the organisation's members, and the collaborators.
     pub fn collaborators(&self, repo: &Repo) -> Vec<(&Account, Role)> {
         let owner = &self[repo.owner];

@@ -69,7 +69,8 @@ impl World {
         links.collect()
     }
 
-    fn with_defaults(&self, repo: RepoId) -> impl Iterator<Item = &Repo> {
+    /// The repository, and then its owner's public `.github`, whose files stand in for those that it lacks.
+    pub(crate) fn with_defaults(&self, repo: RepoId) -> impl Iterator<Item = &Repo> {
         let defaults =
             self.repo_names.get(&(self[repo].owner, ".github".into())).map(|id| &self[*id]);
         std::iter::once(&self[repo]).chain(defaults.filter(|it| !it.settings.private))

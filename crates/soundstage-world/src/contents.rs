@@ -54,7 +54,10 @@ impl World {
     pub fn read_file(&self, repo: RepoId, revision: &str, path: &str) -> Result<Option<Vec<u8>>> {
         let git = &self.find(repo)?.git;
         let entry = git.entry(git.require(revision)?, path.trim_start_matches("./"))?;
-        entry.filter(|entry| entry.kind.is_blob()).map(|entry| git.blob(entry.sha)).transpose()
+        if entry.as_ref().is_some_and(|entry| !entry.kind.is_blob()) {
+            return Err(Error::Missing("it is there, but is a folder and not a file".into()));
+        }
+        entry.map(|entry| git.blob(entry.sha)).transpose()
     }
 
     /// Creates, replaces or deletes a file, with a commit.

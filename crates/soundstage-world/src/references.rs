@@ -1,5 +1,7 @@
 //! Issues named in text: cross-references, and the keywords that close them.
 
+use pulldown_cmark::{Event, Parser, Tag};
+
 use crate::{
     Actor, Closer, Issue, IssueEvent, IssueId, Need, Permission, Pull, RepoId, Result, Role, Sha,
     World,
@@ -55,29 +57,24 @@ fn parse_reference(word: &str) -> Option<(Option<(&str, &str)>, u64)> {
 
 /// Markdown without its code and HTML comments, in which GitHub links nothing.
 fn prose(markdown: &str) -> String {
-    let mut prose = String::new();
-    let mut rest = markdown;
-    while let Some(start) = rest.find(['`', '~', '<']) {
-        prose.push_str(&rest[..start]);
-        rest = &rest[start..];
-        let ticks = &rest[..rest.len() - rest.trim_start_matches('`').len()];
-        let (open, close) = match ticks {
-            "" if rest.starts_with("~~~") => ("~~~", "~~~"),
-            "" if rest.starts_with("<!--") => ("<!--", "-->"),
-            "" => (&rest[..1], ""),
-            ticks => (ticks, ticks),
-        };
-        rest = &rest[open.len()..];
-        match rest.find(close).filter(|_| !close.is_empty()) {
-            Some(end) => {
-                // The mark keeps a keyword before the code apart from a reference after it.
-                prose.push_str(" ` ");
-                rest = &rest[end + close.len()..];
-            }
-            None => prose.push_str(open),
+    // The mark keeps a keyword before the code apart from a reference after it.
+    const MARK: &str = " ` ";
+    let (mut prose, mut done) = (String::new(), 0);
+    for (event, range) in Parser::new(markdown).into_offset_iter() {
+        if matches!(event, Event::Code(_) | Event::Start(Tag::CodeBlock(_))) {
+            prose.extend([&markdown[done..range.start], MARK]);
+            done = range.end;
         }
     }
-    prose + rest
+    prose += &markdown[done..];
+    let (mut shown, mut rest) = (String::new(), prose.as_str());
+    while let Some((before, comment)) = rest.split_once("<!--")
+        && let Some((_, after)) = comment.split_once("-->")
+    {
+        shown.extend([before, MARK]);
+        rest = after;
+    }
+    shown + rest
 }
 
 /// Whether Markdown holds `@login`.
@@ -226,6 +223,11 @@ mod tests {
             ),
             [5]
         );
+    }
+
+    #[test]
+    fn code_is_what_markdown_makes_it() {
+        assert_eq!(closed("A log:\n\n    fixes #1\n\nA ` here.\n\nFixes #2\n\nAnd ` here."), [2]);
     }
 
     #[test]

@@ -4,6 +4,14 @@ use crate::{
     Actor, Error, EventKind, Git, Need, ObjectKind, PullId, Repo, RepoId, Result, Sha, World, names,
 };
 
+/// What a ref's name is tried with, in order, when it is not given in full.
+pub const REF_PREFIXES: [&str; 4] = ["", "refs/", "refs/heads/", "refs/tags/"];
+
+/// `main` for `refs/heads/main`, and `1/merge` for `refs/pull/1/merge`.
+pub fn short_name(reference: &str) -> &str {
+    reference.splitn(3, '/').last().unwrap_or(reference)
+}
+
 /// The full name of a branch's ref.
 pub fn branch_ref(branch: &str) -> String {
     format!("refs/heads/{branch}")

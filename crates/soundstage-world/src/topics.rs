@@ -1,6 +1,8 @@
 //! A repository's topics.
 
-use crate::{Actor, Error, EventKind, Need, Permission, RepoEvent, RepoId, Result, Role, World};
+use crate::{
+    Actor, Error, EventKind, Need, Permission, Repo, RepoEvent, RepoId, Result, Role, World,
+};
 
 const MAX_TOPICS: usize = 20;
 
@@ -29,10 +31,15 @@ pub(crate) fn checked_topics(names: &[String]) -> Result<Vec<String>> {
 }
 
 impl World {
+    /// The repository, for an actor who may change its topics.
+    pub fn authorize_topics(&self, actor: &Actor, id: RepoId) -> Result<&Repo> {
+        let need = Need::write(Role::Maintain, Permission::Administration);
+        self.authorize(actor, id, need)?.require_unarchived()
+    }
+
     /// Replaces a repository's topics.
     pub fn set_topics(&mut self, actor: &Actor, id: RepoId, names: &[String]) -> Result<()> {
-        let need = Need::write(Role::Maintain, Permission::Administration);
-        let repo = self.authorize(actor, id, need)?.require_unarchived()?;
+        let repo = self.authorize_topics(actor, id)?;
         let topics = checked_topics(names)?;
         if topics == repo.topics {
             return Ok(());

@@ -31,6 +31,11 @@ impl Failures {
         let earlier = Earlier::try_parse_from(flags).map_err(|error| {
             Problem::new(format!("the last run's flags cannot be used again: {}", error.kind()))
         })?;
+        // It is never inherited, as it writes to the real GitHub.
+        if earlier.arguments.repo.is_some() && arguments.repo.is_none() {
+            let problem = Problem::new("the last run was on the real GitHub");
+            return Err(problem.hint("give --github live and --repo again"));
+        }
         let failures: Vec<CaseLabels> = last.failures().cloned().collect();
         let given = arguments.flags();
         arguments.inherit(earlier.arguments, failures.iter().map(|case| case.file.clone()));

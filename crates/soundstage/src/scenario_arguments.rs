@@ -143,6 +143,11 @@ impl RunArguments {
         flags.extend(self.control.then(|| "--control".to_owned()));
         flags.extend(self.sweep.then(|| "--sweep".to_owned()));
         flags.extend(self.disturb.iter().map(|disturbance| format!("--disturb={disturbance}")));
+        flags.extend(
+            self.repo
+                .iter()
+                .flat_map(|repo| ["--github=live".to_owned(), format!("--repo={repo}")]),
+        );
         flags
     }
 

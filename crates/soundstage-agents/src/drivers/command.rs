@@ -202,6 +202,9 @@ fn report(evidence: &Path, (variable, name): Report) -> Result<Option<String>, F
         Err(error) if error.kind() == ErrorKind::NotFound => Ok(None),
         // Reading a named pipe would block beyond any limit.
         Ok(found) if !found.is_file() => Err(Failure::setup(format!("${variable} is not a file"))),
+        Ok(found) if found.len() > 64 << 20 => {
+            Err(Failure::setup(format!("${variable} is over 64 MB")))
+        }
         _ => fs::read_to_string(&file).map(Some).map_err(|why| files::cannot("read", &file, &why)),
     }
 }

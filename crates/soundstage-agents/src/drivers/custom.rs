@@ -7,10 +7,11 @@ use soundstage_core::failure::Failure;
 use soundstage_process::{Command, Exit, Limit, tail};
 
 use super::driver::{Play, known_program};
-use super::launch::{Vars, environment, with_input, with_model};
+use super::launch::{Vars, environment, with_model};
 use super::preflight;
 use super::program::{Program, Site};
 use crate::Setup;
+use crate::input::with_input;
 use crate::model::{KEY, ModelSource, Progress};
 
 /// The shell's `$0`, with which it begins its own complaints.

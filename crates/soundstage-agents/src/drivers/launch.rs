@@ -1,7 +1,6 @@
 //! The environment and the input that an agent's program is started with.
 
 use std::ffi::OsString;
-use std::path::Path;
 
 use crate::agent::variable;
 use crate::model::Model;
@@ -43,16 +42,4 @@ pub(super) fn with_model(
         env.extend(value.map(|value| (name.into(), value.into())));
     }
     env
-}
-
-/// The arguments of a bash that becomes `program`, with the file `input` as its standard input.
-///
-/// An argument could not hold a long prompt, and might be read as an option.
-pub(super) fn with_input(
-    input: &Path,
-    program: &Path,
-    args: impl IntoIterator<Item = OsString>,
-) -> Vec<OsString> {
-    let feed = ["-c".into(), r#"exec "$@" <"$0""#.into(), input.into(), program.into()];
-    feed.into_iter().chain(args).collect()
 }

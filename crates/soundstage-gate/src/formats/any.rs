@@ -67,8 +67,14 @@ pub(crate) fn read(
     }
 }
 
+/// The most bytes of a report, or of what a test runner prints.
+pub(crate) const LARGEST: u64 = 256 << 20;
+
 /// Tests print what they like, so a stray byte does not spoil a report.
 pub(crate) fn read_text(path: &Path) -> std::io::Result<String> {
+    if fs::metadata(path)?.len() > LARGEST {
+        return Err(std::io::Error::other(format!("it is over {} MB", LARGEST >> 20)));
+    }
     let bytes = fs::read(path)?;
     Ok(decode(path, &bytes).unwrap_or_else(|_| {
         String::from_utf8_lossy(&bytes).trim_start_matches('\u{FEFF}').replace("\r\n", "\n")

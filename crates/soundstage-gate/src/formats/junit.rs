@@ -3,10 +3,8 @@
 use super::junit_red::red;
 use super::junit_xml::{Case, cases};
 use super::origin::Origin;
-use super::places::Places;
+use super::places::{Places, is_script};
 use crate::results::{Red, RedKind, Report, Status, TestResult, Trouble};
-
-const SCRIPTS: &[&str] = &["js", "mjs", "cjs", "jsx", "ts", "mts", "cts", "tsx"];
 
 /// A report that is cut off, or that holds no test, has a trouble.
 pub(crate) fn read(xml: &str, origin: Option<&Origin<'_>>) -> Report {
@@ -62,10 +60,6 @@ fn add(case: &Case, places: Places<'_>, report: &mut Report) {
         Status::Pass
     };
     report.tests.push(TestResult { id: id_of(case, &places), file, status });
-}
-
-fn is_script(name: &str) -> bool {
-    name.rsplit_once('.').is_some_and(|(_, extension)| SCRIPTS.contains(&extension))
 }
 
 /// Whether the case stands for a file or a class that did not get as far as its tests.

@@ -51,3 +51,10 @@ impl Places<'_> {
         }
     }
 }
+
+/// Whether it is JavaScript or TypeScript.
+pub(crate) fn is_script(name: &str) -> bool {
+    [".js", ".jsx", ".mjs", ".cjs", ".ts", ".tsx", ".mts", ".cts"]
+        .iter()
+        .any(|end| name.ends_with(end))
+}

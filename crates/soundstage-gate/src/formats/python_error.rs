@@ -144,6 +144,10 @@ impl Exception {
         let mut lines = text.lines().peekable();
         while let Some(line) = lines.next() {
             if line.starts_with("During handling of") || line.starts_with("The above exception") {
+                // `kind` and `drop` recurse through the chain.
+                if std::iter::successors(Some(&now), |it| it.context.as_deref()).count() > 64 {
+                    now.context = None;
+                }
                 now = Self { context: Some(Box::new(now)), ..Self::default() };
             } else if let Some(found) = DEFINITION.captures(line) {
                 function = found[1].to_owned();

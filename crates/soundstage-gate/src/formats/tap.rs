@@ -9,6 +9,7 @@ use std::sync::LazyLock;
 use regex::Regex;
 
 use super::origin::{Origin, is_absolute, pattern};
+use super::places::is_script;
 use super::tap_notes::Notes;
 use super::thrown::{Thrown, plain};
 use crate::results::{Red, RedKind, Report, Status, TestResult, Trouble};
@@ -202,7 +203,7 @@ fn flatten(
         let excused = excused || point.excused;
         let inherited = flatten(&point.children, &format!("{id} > "), excused, origin, report);
         let file = point.notes.file().and_then(|file| origin?.relative(&file));
-        let is_file = point.children.is_empty() && is_script(&point.name);
+        let is_file = point.children.is_empty() && names_a_script(&point.name);
         if point.notes.field("exitCode").is_some() && point.notes.field("failureType").is_some() {
             // node:test stands a file in for the tests that it could not report.
             let red = match Thrown::printed_in(&point.preamble) {
@@ -236,6 +237,6 @@ fn flatten(
 }
 
 /// node:test counts a file without tests as a test that passed.
-fn is_script(name: &str) -> bool {
-    is_absolute(name) && (name.ends_with("js") || name.ends_with("ts"))
+fn names_a_script(name: &str) -> bool {
+    is_absolute(name) && is_script(name)
 }

@@ -199,3 +199,9 @@ fn says_what_is_wrong_with_anything_else() {
         assert!(error.contains(fault), "{text}: {error}");
     }
 }
+
+#[test]
+fn a_tap_test_whose_name_looks_like_a_path_counts() {
+    let report = super::tap::read("1..1\nok 1 - /api/posts\n", None).expect("TAP");
+    assert_eq!(report.tests.len(), 1);
+}

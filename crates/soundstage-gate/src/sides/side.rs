@@ -204,8 +204,8 @@ impl Session<'_> {
             }
             Source::Output => {
                 let ended = self.invoke(self.as_given(&run, command)?, evidence)?;
-                let stdout = fs::read(&ended.stdout).unwrap_or_default();
-                match formats::tap::read(&String::from_utf8_lossy(&stdout), Some(&origin)) {
+                let stdout = formats::read_text(&ended.stdout).unwrap_or_default();
+                match formats::tap::read(&stdout, Some(&origin)) {
                     Some(report) => (report, "TAP", ended),
                     None => return exit_code(&ended),
                 }
@@ -260,7 +260,15 @@ impl Session<'_> {
         let found = which::which_in(program, path, &self.folder);
         let mut command = Command::new(found.unwrap_or_else(|_| program.into()));
         command.args(arguments).envs(invocation.env);
-        Ok(self.execute(&format!("`{program}`"), command, evidence)?.1)
+        let (_, ended) = self.execute(&format!("`{program}`"), command, evidence)?;
+        // A crash may be told only there, so a log that cannot be read gives no verdict.
+        let is_too_long =
+            |log: &PathBuf| log.metadata().is_ok_and(|it| it.len() > formats::any::LARGEST);
+        if is_too_long(&ended.stdout) || is_too_long(&ended.stderr) {
+            let message = format!("`{program}` printed over {} MB", formats::any::LARGEST >> 20);
+            return Err(trouble(RedKind::Crash, message, &ended));
+        }
+        Ok(ended)
     }
 
     fn execute(

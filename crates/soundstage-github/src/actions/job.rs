@@ -101,7 +101,15 @@ impl Taken {
         else {
             return;
         };
-        let written = log.write(&kept, secrets.cloned().collect(), &mut outputs);
+        let secrets = secrets.cloned().collect();
+        // Masking a long log would keep the server's thread from its calls.
+        let writing = tokio::task::spawn_blocking(move || {
+            let written = log.write(&kept, secrets, &mut outputs);
+            (log, outputs, written)
+        });
+        let Ok((log, outputs, written)) = writing.await else {
+            return self.note("lost its log, and with it its result");
+        };
         let annotations = written.unwrap_or_else(|error| {
             self.note(&format!("lost its log: {error}"));
             Vec::new()

@@ -127,7 +127,6 @@ impl Push {
                         let bypass = |update| world.bypassed_rules(actor, repo, update);
                         let bypassed = updates.iter().map(bypass).collect();
                         let outcomes = world.push(actor, repo, updates, atomic)?;
-                        world.run_auto_merges();
                         Report::of_refs(&world, repo, updates, outcomes, bypassed)
                     }
                     Target::Gist(gist) => Report::of_outcomes(
@@ -138,6 +137,9 @@ impl Push {
             }
             Err(complaint) => Report::of_bad_pack(&commands.updates, complaint),
         };
+        // Releasing the world starts the workflows, whose checks auto-merge must see.
+        drop(world);
+        state.world.lock().run_auto_merges();
         record(&report);
         Ok(report.encode(commands.asks("report-status"), commands.asks("side-band-64k")))
     }

@@ -125,11 +125,8 @@ fn set_preferences(world: &mut World, call: &Call) -> Answer {
 
 fn fields(call: &Call) -> Result<CheckRunFields, ApiError> {
     let time = |name| {
-        let read = |text: &str| {
-            let second =
-                text.parse().and_then(|at: Timestamp| Timestamp::from_second(at.as_second()));
-            second.map_err(|_| ApiError::invalid(name, text))
-        };
+        let read =
+            |text: &str| text.parse::<Timestamp>().map_err(|_| ApiError::invalid(name, text));
         call.body.optional(name)?.map(read).transpose()
     };
     Ok(CheckRunFields {

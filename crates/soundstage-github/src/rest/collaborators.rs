@@ -1,6 +1,6 @@
 //! The people who have a role in a repository.
 
-use soundstage_world::{Need, Permission, Repo, Role, World};
+use soundstage_world::{Need, Repo, Role, World};
 
 use crate::api::{Answer, ApiError, Call, Reply, Route, route};
 
@@ -16,12 +16,9 @@ fn list(world: &mut World, call: &Call) -> Answer {
     let repo = repo_for_pusher(world, call)?;
     let least = call.query.get("permission").map(role).transpose()?;
     let chosen = world.collaborators(repo).into_iter().filter(|(account, role)| {
-        let direct = repo.owner == account.id || repo.collaborators.contains_key(&account.id);
         let affiliated = match call.query.get("affiliation") {
-            Some("direct") => direct,
-            Some("outside") => {
-                repo.owner != account.id && !world[repo.owner].members.contains_key(&account.id)
-            }
+            Some("direct") => world.is_direct_collaborator(repo, account.id),
+            Some("outside") => world.is_outside_collaborator(repo, account.id),
             _ => true,
         };
         affiliated && Some(*role) >= least
@@ -65,13 +62,11 @@ fn permission(world: &mut World, call: &Call) -> Answer {
     Ok(Reply::ok(call.view(world).collaborator_permission(account, role)))
 }
 
-/// GitHub shows a repository's collaborators only to those who can push to it.
 fn repo_for_pusher<'a>(world: &'a World, call: &Call) -> Result<&'a Repo, ApiError> {
     let repo = call.repo(world)?;
     call.actor.signed_in()?;
-    let need = Need { role: Role::Write, ..Need::read(Permission::Metadata) };
     let refusal = |_| ApiError::new(403, "Must have push access to view repository collaborators.");
-    world.authorize(call.actor, repo, need).map_err(refusal)
+    world.authorize(call.actor, repo, Need::list_collaborators()).map_err(refusal)
 }
 
 /// REST has two names for some roles.

@@ -23,7 +23,10 @@ fn list(world: &mut World, call: &Call) -> Answer {
         wants("sha", &it.sha.to_string())
             && wants("ref", &it.request.revision)
             && wants("task", &it.request.task)
-            && wants("environment", &it.environment)
+            && call
+                .query
+                .get("environment")
+                .is_none_or(|name| name.eq_ignore_ascii_case(&it.environment))
     });
     Ok(call.page(chosen).list(|it| call.view(world).deployment(it.id)))
 }

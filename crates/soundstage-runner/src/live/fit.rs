@@ -111,6 +111,10 @@ fn early_variables(case: &Case) -> Variables {
         variables.set(given_name(&service.name, "PORT"), 1024);
         variables.set(given_name(&service.name, "DIR"), "x");
     }
+    for model in &case.models {
+        variables.set(given_name(&model.name, "MODEL_URL"), "http://127.0.0.1");
+    }
+    case.mcp.iter().for_each(|server| variables.set(given_name(&server.name, "DIR"), "x"));
     variables.set("SCENARIO_DIR", case.folder.to_string_lossy());
     variables.set_all(&passed_variables(case));
     variables.set_all(&case.vars);

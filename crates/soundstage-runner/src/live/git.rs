@@ -28,7 +28,6 @@ pub(super) fn routing(access: &Access) -> Vec<(String, String)> {
     let own = [
         // gh would find the desktop's keyring, and in it the caller's other logins.
         ("DBUS_SESSION_BUS_ADDRESS", "disabled:"),
-        ("GH_TELEMETRY", "false"),
         ("GH_HOST", access.host()),
         ("GITHUB_SERVER_URL", &access.web),
     ];

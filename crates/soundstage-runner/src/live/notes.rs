@@ -85,7 +85,7 @@ pub(super) fn read_file(
     }
     let mut found: Value = json(&Method::GET, &path, &answer)?;
     if found["type"] != "file" {
-        return Ok(None);
+        return Err(format!("{file} is there, but is not a file"));
     }
     // A large file comes without its content.
     if found["encoding"] != "base64" {

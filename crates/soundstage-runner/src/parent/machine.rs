@@ -83,16 +83,10 @@ struct Asker<'a> {
 impl Asker<'_> {
     async fn ask(&self, program: &str, args: &[&str]) -> Option<String> {
         let answer = self.scratch.join(format!("{program}{}", args[0]));
-        let mut env = base_env(self.scratch, self.scratch);
-        // Asking for a version must not make gh call home.
-        env.extend([
-            ("GH_NO_UPDATE_NOTIFIER".into(), "1".into()),
-            ("GH_TELEMETRY".into(), "false".into()),
-        ]);
         let command = Command {
             program: program.into(),
             args: args.iter().map(Into::into).collect(),
-            env,
+            env: base_env(self.scratch, self.scratch),
             cwd: self.scenarios.to_owned(),
             stdout: answer.clone(),
             stderr: "/dev/null".into(),

@@ -67,7 +67,7 @@ pub(super) fn excuse(case: &Case, isolation: Isolation) -> Option<Outcome> {
     let tmp = (case.private_tmp && isolation != Isolation::Namespace)
         .then(|| format!("`private_tmp` needs namespace isolation, and this run has {isolation}"));
     let mut unmet: Vec<String> = systems.chain(commands).chain(variables).chain(tmp).collect();
-    let is_off = |value: String| value == "0" || value.eq_ignore_ascii_case("false");
+    let is_off = |value: String| !value.is_empty() && !Desktop::is_allowed_by(&value);
     if is_on_desktop(case) && env::var(DESKTOP_OPT_IN).is_ok_and(is_off) {
         unmet.push(format!("the variable {DESKTOP_OPT_IN} turns the driver off"));
     }

@@ -140,8 +140,11 @@ async fn keep_invariants(
     stage: &mut Stage,
     allowance: Allowance<'_>,
 ) -> (Result<(), Failure>, Vec<Sighting>) {
-    if job.case.invariants.is_empty() || allowance.interrupt.is_cancelled() {
+    if job.case.invariants.is_empty() {
         return (Ok(()), Vec::new());
+    }
+    if allowance.interrupt.is_cancelled() {
+        return (Err(Failure::setup("interrupted before the invariants")), Vec::new());
     }
     // A stage that never settles still has invariants to keep.
     let settled = settle(stage, &allowance.fresh()).await;

@@ -2,7 +2,7 @@
 
 use serde_json::Value;
 
-use super::expression::{is_truthy, text_of};
+use super::expression::text_of;
 use crate::{JobId, RepoId, Result, RunId, World};
 
 /// The group's name, in lower case.
@@ -13,7 +13,7 @@ pub(super) fn group_of(concurrency: &Value) -> Option<String> {
 
 /// Which of the group's `members`, oldest first, a newcomer cancels.
 fn displaced<'a, T>(concurrency: &Value, members: &'a [T]) -> &'a [T] {
-    if is_truthy(&concurrency["cancel-in-progress"]) {
+    if text_of(&concurrency["cancel-in-progress"]) == "true" {
         members
     } else if concurrency["queue"] == "max" {
         &[]

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use super::expression::Contexts;
-use super::triggers::short_name;
+use crate::short_name;
 use crate::{VaultKind, WorkflowRun, World};
 
 impl World {

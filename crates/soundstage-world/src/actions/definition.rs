@@ -119,6 +119,9 @@ fn triggers(node: &Node) -> Result<Map<String, Value>, Mistake> {
             }
         }
     }
+    if let Some(schedule) = node.get("schedule") {
+        demand(json(schedule).is_array(), schedule, "A sequence was expected")?;
+    }
     for entry in node.get("schedule").map(Node::items).unwrap_or_default() {
         let cron = text_of(&json(required(entry, "cron")?));
         demand(

@@ -31,6 +31,16 @@ pub(super) fn combinations(matrix: &Value) -> Result<Vec<Combination>, String> {
         );
     }
     let listed = |key| matrix[key].as_array().into_iter().flatten().filter_map(Value::as_object);
+    for key in ["include", "exclude"] {
+        let is_list = matrix[key].as_array().is_some_and(|it| it.iter().all(Value::is_object));
+        if !is_list && !matrix[key].is_null() {
+            return Err(format!("Matrix {key} is not a list of mappings"));
+        }
+    }
+    if let Some(key) = listed("exclude").flat_map(|it| it.keys()).find(|it| !axes.contains_key(*it))
+    {
+        return Err(format!("Matrix exclude key '{key}' does not match any key within the matrix"));
+    }
     let mut rows = rows.unwrap_or_default();
     rows.retain(|row| !listed("exclude").any(|unwanted| agrees(row, unwanted)));
     let original = rows.len();
@@ -74,6 +84,12 @@ mod tests {
             {"os": "b", "node": 2, "tier": "y"}, {"os": "c"},
         ]);
         assert_eq!(json!(combinations(&matrix).unwrap()), expected);
-        assert!(combinations(&json!({"os": []})).is_err());
+        for bad in [
+            json!({"os": []}),
+            json!({"os": ["a"], "include": {"os": "b"}}),
+            json!({"os": ["a"], "exclude": [{"system": "a"}]}),
+        ] {
+            assert!(combinations(&bad).is_err(), "{bad}");
+        }
     }
 }

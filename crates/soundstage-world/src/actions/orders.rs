@@ -7,7 +7,7 @@ use serde_json::{Map, Value, json};
 
 use super::concurrency::group_of;
 use super::definition::{Definition, texts};
-use super::expression::{Contexts, is_truthy, text_of};
+use super::expression::{Contexts, text_of};
 use super::frames::Frame;
 use super::plan::{Leg, Plan};
 use super::{grants, matrix};
@@ -164,8 +164,9 @@ impl World {
             environment,
             secrets: if run.is_untrusted() { Some(BTreeMap::new()) } else { frame.secrets.clone() },
             group: group_of(&concurrency),
-            minutes: fill("timeout-minutes")?.as_f64(),
-            may_fail: is_truthy(&fill("continue-on-error")?),
+            minutes: text_of(&fill("timeout-minutes")?).parse().ok(),
+            // A job's output is text, and as a condition the text `false` would be true.
+            may_fail: text_of(&fill("continue-on-error")?) == "true",
             family: frame.name_of(key),
             fails_fast: strategy["fail-fast"] == true,
             most_at_once: strategy["max-parallel"].as_u64(),

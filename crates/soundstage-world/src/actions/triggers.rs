@@ -12,7 +12,7 @@ use super::{filters, inputs};
 use crate::{
     AccountId, ActionsEvent, Actor, CheckEvent, Error, Event, EventKind, MANAGE_ACTIONS,
     Mergeability, Pull, PullId, RefUpdate, RepoId, Result, RunId, Sha, WorkflowId, WorkflowState,
-    World, branch_ref, tag_ref,
+    World, branch_ref, short_name, tag_ref,
 };
 
 /// How many workflows may follow each other by `workflow_run`.
@@ -75,11 +75,6 @@ impl Cause {
             chain: 0,
         }
     }
-}
-
-/// `main` for `refs/heads/main`, and `1/merge` for `refs/pull/1/merge`.
-pub(super) fn short_name(reference: &str) -> &str {
-    reference.splitn(3, '/').last().unwrap_or(reference)
 }
 
 impl World {

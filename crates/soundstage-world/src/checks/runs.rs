@@ -122,13 +122,14 @@ impl CheckRun {
         }
         self.details_url = fields.details_url.or(self.details_url.take());
         self.external_id = fields.external_id.or(self.external_id.take());
-        self.started_at = fields.started_at.unwrap_or(self.started_at);
+        let whole = |at: Timestamp| Timestamp::from_second(at.as_second()).unwrap_or(at);
+        self.started_at = fields.started_at.map(whole).unwrap_or(self.started_at);
         let concluded = fields.conclusion.map(|_| CheckStatus::Completed);
         self.status = concluded.or(fields.status).unwrap_or(self.status);
         let is_over = self.status == CheckStatus::Completed;
         self.conclusion = fields.conclusion.or(self.conclusion).filter(|_| is_over);
         self.completed_at =
-            is_over.then(|| fields.completed_at.or(self.completed_at).unwrap_or(now));
+            is_over.then(|| fields.completed_at.map(whole).or(self.completed_at).unwrap_or(now));
         if let Some(output) = fields.output {
             self.output.get_or_insert_default().absorb(output);
         }

@@ -8,7 +8,7 @@ use std::sync::Once;
 
 use git2::{ConfigLevel, ObjectType, Repository};
 
-use crate::{Error, Result, branch_ref, names};
+use crate::{Error, REF_PREFIXES, Result, branch_ref, names};
 
 /// The id of a git object.
 pub type Sha = git2::Oid;
@@ -118,11 +118,7 @@ impl Git {
     pub fn resolve(&self, revision: &str) -> Option<Sha> {
         let (name, ancestry) =
             revision.split_at(revision.find(['^', '~']).unwrap_or(revision.len()));
-        let named = || {
-            ["", "refs/", "refs/heads/", "refs/tags/"]
-                .iter()
-                .find_map(|at| self.target(&format!("{at}{name}")))
-        };
+        let named = || REF_PREFIXES.iter().find_map(|at| self.target(&format!("{at}{name}")));
         let abbreviated =
             || self.repo.odb().ok()?.exists_prefix(Sha::from_str(name).ok()?, name.len()).ok();
         let start = match name {

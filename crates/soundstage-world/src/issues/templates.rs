@@ -121,10 +121,9 @@ impl World {
         folders: &[&str],
         fits: fn(&str, &str) -> bool,
     ) -> Result<Vec<TemplateFile>> {
-        let own = self.repo_by_id(actor, repo)?;
-        let shared = self.repo(&Actor::ANONYMOUS, &self[own.owner].login, ".github").ok();
+        self.repo_by_id(actor, repo)?;
         let mut files = Vec::new();
-        for source in [Some(own), shared].into_iter().flatten() {
+        for source in self.with_defaults(repo) {
             let Some(head) = source.head().filter(|_| files.is_empty()) else { continue };
             for path in folders {
                 let Some(folder) = source

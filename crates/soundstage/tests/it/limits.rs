@@ -138,3 +138,17 @@ services:
 steps: [run: 'true']")
     .exits(0);
 }
+
+#[test]
+fn a_long_audit_trail_is_filed_and_listed_whole() {
+    let project = Project::with(
+        r#"
+github: {}
+steps:
+- run: |
+    curl -s -H "Authorization: Bearer $GH_TOKEN" "$GITHUB_API_URL/user?n=[1-1500]" > /dev/null
+- {audit: all, expect: {jq: 'map(.query) == [range(1; 1501) | "n=\(.)"]'}}"#,
+    );
+    project.run(&[]).exits(0);
+    assert_eq!(project.read("soundstage-out/evidence/a/1/audit.jsonl").lines().count(), 1500);
+}

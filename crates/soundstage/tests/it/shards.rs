@@ -160,3 +160,18 @@ fn failed_reruns_the_last_failures_with_the_last_flags() {
     assert_eq!(project.run(&["--failed"]).exits(0).cases("name"), ["b [N=6]"]);
     assert_eq!(project.run(&["--failed"]).exits(3).cases("status"), ["pass"]);
 }
+
+#[test]
+fn an_interrupted_or_live_run_is_not_taken_for_a_plain_one() {
+    let project = project();
+    let with = |key: &str, value: Value| {
+        project.run(&["--out", "s"]).exits(0);
+        let mut scorecard: Value = serde_json::from_str(&project.read("s/scorecard.json")).unwrap();
+        scorecard[key] = value;
+        project.write("s/scorecard.json", &scorecard.to_string());
+    };
+    with("interrupted", json!("SIGINT"));
+    report(&project, &["s"]).exits(3);
+    with("flags", json!(["--github=live", "--repo=acme/scratch"]));
+    assert!(project.run(&["--failed", "--out", "s"]).exits(2).stderr.contains("the real GitHub"));
+}

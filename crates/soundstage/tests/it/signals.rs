@@ -59,7 +59,8 @@ steps:
 
 #[test]
 fn a_signal_runs_teardown_writes_the_scorecard_and_leaves_nothing() {
-    let signals = [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT];
+    let signals =
+        [Signal::SIGINT, Signal::SIGTERM, Signal::SIGHUP, Signal::SIGINT, Signal::SIGQUIT];
     for (signal, mode) in signals.into_iter().zip(modes().iter().cycle()) {
         let project = Project::with(STUBBORN);
         let mut pipe = project.pipe("held");

@@ -158,3 +158,11 @@ steps:
 "#)
     .exits(0);
 }
+
+#[test]
+fn a_folder_at_a_ref_is_not_absent() {
+    let scenario = "github: {repos: {acme/app: {files: {junk/a.txt: a}}}}
+workspace: acme/app
+steps: [{file: junk, ref: main, expect: {exists: false}}]";
+    Project::with(scenario).run(&[]).exits(1).because(&["is a folder"]);
+}

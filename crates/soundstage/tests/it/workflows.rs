@@ -128,3 +128,19 @@ fn exec_runs_workflows_too() {
     ]));
     assert!(ran.exits(1).stdout.contains("failure"));
 }
+
+#[test]
+fn the_text_false_excuses_no_job() {
+    let scenario = r#"
+github:
+  repos:
+    acme/app:
+      files:
+        .github/workflows/a.yml: |
+          on: workflow_dispatch
+          jobs:
+            a: {runs-on: ubuntu-latest, continue-on-error: "${{ 'false' }}", steps: [run: exit 1]}
+workspace: acme/app
+steps: [{workflow: a.yml, expect: {jq: '.conclusion == "failure"'}}]"#;
+    Project::with(scenario).run(&[]).exits(0);
+}

@@ -6,8 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use nix::sys::signal::{Signal, killpg};
-use nix::sys::stat::Mode;
-use nix::unistd::{Pid, mkfifo};
+use nix::unistd::Pid;
 use serde::Deserialize;
 use serde_json::Value;
 use soundstage_core::failure::Failure;
@@ -16,6 +15,7 @@ use tokio::io::AsyncWriteExt;
 use tokio::net::unix::pipe;
 
 use crate::files;
+use crate::input::named_pipe;
 
 /// How long an agent has to save its sessions and exit.
 const GRACE: Duration = Duration::from_secs(10);
@@ -57,12 +57,8 @@ pub(super) struct Connection {
 impl Connection {
     /// Starts a `command` of bash that reads the file `input`, which is made here as a named pipe.
     pub(super) fn open(mut command: Command, input: &Path) -> Result<Self, Failure> {
-        let make_pipe = || {
-            mkfifo(input, Mode::S_IRUSR | Mode::S_IWUSR)?;
-            let held = pipe::OpenOptions::new().open_receiver(input)?;
-            io::Result::Ok((held, pipe::OpenOptions::new().open_sender(input)?))
-        };
-        let (held, sender) = make_pipe().map_err(|error| files::cannot("create", input, &error))?;
+        let (held, sender) =
+            named_pipe(input).map_err(|error| files::cannot("create", input, &error))?;
         let pid_file = input.with_file_name("pid");
         let noting = ["-c".into(), r#"echo $$ >"$0"; exec "$@""#.into(), pid_file.clone().into()];
         command.args.splice(..0, noting.into_iter().chain([command.program.clone()]));

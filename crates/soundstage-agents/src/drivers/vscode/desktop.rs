@@ -36,6 +36,11 @@ pub struct Desktop {
 }
 
 impl Desktop {
+    /// Whether this value of [`DESKTOP_OPT_IN`] is consent.
+    pub fn is_allowed_by(value: &str) -> bool {
+        !(value.is_empty() || value == "0" || value.eq_ignore_ascii_case("false"))
+    }
+
     /// Refuses a workspace that holds one of these named folders, since a claim would delete what is in them.
     pub fn spare(
         caller_env: &[(OsString, OsString)],
@@ -92,7 +97,7 @@ impl Desktop {
 
 /// Where the workspace is. Without the caller's consent there is none.
 pub(super) fn workspace(caller_env: &[(OsString, OsString)]) -> Result<PathBuf, Failure> {
-    if variable(caller_env, DESKTOP_OPT_IN).is_empty() {
+    if !Desktop::is_allowed_by(&variable(caller_env, DESKTOP_OPT_IN).to_string_lossy()) {
         return Err(Failure::setup(format!(
             "the `vscode` driver works in your own VS Code window: set {DESKTOP_OPT_IN}=1 to let it"
         )));

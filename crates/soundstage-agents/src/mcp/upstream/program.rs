@@ -1,19 +1,17 @@
 //! A server that is a command, and the stdio transport towards it.
 
 use std::ffi::OsString;
-use std::fs::{self, File};
-use std::io::{self, Read, Write};
+use std::fs::File;
+use std::io::{Read, Write};
 use std::mem;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::Duration;
 
-use nix::sys::stat::Mode;
 use soundstage_core::failure::Failure;
 use soundstage_core::text::shorten;
 use soundstage_process::{Command, Exit, Tree, excerpt};
 use tokio::io::AsyncWriteExt;
-use tokio::net::unix::pipe;
 use tokio::sync::mpsc;
 use tokio_util::sync::CancellationToken;
 
@@ -21,6 +19,7 @@ use super::connection::{Opening, Transport};
 use super::line::Line;
 use super::switchboard::Switchboard;
 use crate::files;
+use crate::input::{named_pipe, with_input};
 use crate::mcp::message::{self, LARGEST};
 
 /// How long a server has to leave by itself once its input has ended.
@@ -64,9 +63,8 @@ impl Program {
             named_pipe(&input).map_err(|error| files::cannot("create", &input, &error))?;
         files::write(&stdout, "")?;
         let file = File::open(&stdout).map_err(|error| files::cannot("read", &stdout, &error))?;
-        let mut args = ["-c", r#"exec "$@" <"$0""#].map(OsString::from).to_vec();
-        args.extend([input.into(), self.bash.clone().into()]);
-        args.extend(["-eu", "-o", "pipefail", "-c", &self.run].map(OsString::from));
+        let flags = ["-eu", "-o", "pipefail", "-c", &self.run].map(OsString::from);
+        let args = with_input(&input, &self.bash, flags);
         let command = Command {
             program: self.bash.clone().into(),
             args,
@@ -101,14 +99,6 @@ impl Program {
     pub(in crate::mcp) fn blame(&self, message: String) -> Failure {
         Failure::setup(message).seen(&excerpt(&self.log))
     }
-}
-
-/// A pipe can be opened for writing only while it has a reader, so one of ours is kept.
-fn named_pipe(path: &Path) -> io::Result<(pipe::Receiver, pipe::Sender)> {
-    drop(fs::remove_file(path));
-    nix::unistd::mkfifo(path, Mode::S_IRUSR | Mode::S_IWUSR)?;
-    let options = pipe::OpenOptions::new();
-    Ok((options.open_receiver(path)?, options.open_sender(path)?))
 }
 
 impl Running {

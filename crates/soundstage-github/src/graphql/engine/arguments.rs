@@ -1,6 +1,7 @@
 //! Reading arguments, and noticing the ones that nothing read.
 
 use std::cell::RefCell;
+use std::collections::HashSet;
 
 use apollo_compiler::Node;
 use apollo_compiler::ast::InputValueDefinition;
@@ -12,7 +13,7 @@ use super::schema::BARE;
 
 /// The values that a resolver has looked at, by address.
 #[derive(Default)]
-pub(super) struct Reads(RefCell<Vec<*const Value>>);
+pub(super) struct Reads(RefCell<HashSet<*const Value>>);
 
 /// An argument, or a part of one. The schema has vouched for its type, so a reader gives none only
 /// when it is null or left out.

@@ -24,6 +24,7 @@ pub(crate) enum ErrorKind {
     ExcessivePagination,
     InvalidPagination,
     InvalidCursorArguments,
+    ArgumentLimit,
     MaxNodeLimitExceeded,
     ResourceLimitsExceeded,
     /// GitHub has the named field or argument, and the local GitHub lacks it.
@@ -41,6 +42,7 @@ impl ErrorKind {
             Self::ExcessivePagination => ("EXCESSIVE_PAGINATION", 422),
             Self::InvalidPagination => ("INVALID_PAGINATION", 422),
             Self::InvalidCursorArguments => ("INVALID_CURSOR_ARGUMENTS", 422),
+            Self::ArgumentLimit => ("ARGUMENT_LIMIT", 422),
             Self::MaxNodeLimitExceeded => ("MAX_NODE_LIMIT_EXCEEDED", 422),
             Self::ResourceLimitsExceeded => ("RESOURCE_LIMITS_EXCEEDED", 422),
             Self::Unimplemented(_) => ("NOT_IMPLEMENTED", 501),

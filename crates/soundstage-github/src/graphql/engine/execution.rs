@@ -60,7 +60,7 @@ impl<'a> Execution<'a> {
         for (key, group) in self.groups(type_name, sets) {
             self.progress.path.push(key.into());
             let value = match group[0].name.as_str() {
-                "__typename" => Ok(type_name.into()),
+                "__typename" => self.count(&group).map(|()| type_name.into()),
                 "__schema" | "__type" => Ok(self.introspection[key].clone()),
                 _ => self.field(object, type_name, &group),
             };
@@ -104,7 +104,7 @@ impl<'a> Execution<'a> {
         condition("skip") != Some(true) && condition("include") != Some(false)
     }
 
-    fn field(&mut self, object: &Output, on: &str, group: &Group<'a>) -> Result<Value, Propagated> {
+    fn count(&mut self, group: &Group<'a>) -> Result<(), Propagated> {
         self.progress.fields += 1;
         if self.progress.fields > FIELD_LIMIT {
             if self.progress.fields == FIELD_LIMIT + 1 {
@@ -112,6 +112,11 @@ impl<'a> Execution<'a> {
             }
             return Err(Propagated);
         }
+        Ok(())
+    }
+
+    fn field(&mut self, object: &Output, on: &str, group: &Group<'a>) -> Result<Value, Propagated> {
+        self.count(group)?;
         let ty = group[0].ty();
         match self.resolve(object, on, group) {
             Ok(output) => self.complete(ty, &output, group),

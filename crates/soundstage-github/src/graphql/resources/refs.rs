@@ -55,7 +55,7 @@ pub(super) fn register(r: &mut Registry) {
             ("ref", |repo, f| {
                 f.world.git(f.actor, repo.id)?;
                 let name = f.arg("qualifiedName").text();
-                let prefixes = ["", "refs/", "refs/heads/", "refs/tags/"];
+                let prefixes = soundstage_world::REF_PREFIXES;
                 ok(prefixes.iter().find_map(|prefix| Ref::named(repo, format!("{prefix}{name}"))))
             }),
             ("refs", list),

@@ -3,8 +3,7 @@
 use std::collections::BTreeSet;
 
 use soundstage_world::{
-    Account, AccountId, AccountKind, Need, Permission, Repo, RepoId, RepoSettings, Role,
-    SecurityFeature, World,
+    Account, AccountId, AccountKind, Need, Repo, RepoId, RepoSettings, Role, SecurityFeature, World,
 };
 
 use super::Query;
@@ -195,20 +194,15 @@ fn mentionable(repo: &Repo, f: &Field) -> Resolved {
 }
 
 fn collaborators(repo: &Repo, f: &Field) -> Resolved {
-    f.world.authorize(
-        f.actor,
-        repo.id,
-        Need { role: Role::Write, ..Need::read(Permission::Metadata) },
-    )?;
+    f.world.authorize(f.actor, repo.id, Need::list_collaborators())?;
     let (login, affiliation, query) =
         (f.arg("login").str(), f.arg("affiliation").str(), f.arg("query"));
-    let is_member = |user: &Account| f.world[repo.owner].members.contains_key(&user.id);
     let people = f.world.collaborators(repo).into_iter().filter(|(user, _)| {
         login.is_none_or(|login| login.eq_ignore_ascii_case(&user.login))
             && matches_query(query, &user.login)
             && match affiliation {
-                Some("OUTSIDE") => !is_member(user) && user.id != repo.owner,
-                Some("DIRECT") => !is_member(user) || repo.collaborators.contains_key(&user.id),
+                Some("OUTSIDE") => f.world.is_outside_collaborator(repo, user.id),
+                Some("DIRECT") => f.world.is_direct_collaborator(repo, user.id),
                 _ => true,
             }
     });

@@ -2,7 +2,7 @@
 
 use super::interfaces::object;
 use crate::api::rate::Resource;
-use crate::graphql::engine::{Field, Output, Registry, Resolved, ok};
+use crate::graphql::engine::{Error, ErrorKind, Field, Output, Registry, Resolved, ok};
 
 /// The `Query` object. Each resource adds its own entry points to it.
 pub(crate) struct Query;
@@ -15,6 +15,13 @@ pub(super) fn register(r: &mut Registry) {
             ("node", |_, f| f.any_node(f.arg("id"))),
             ("nodes", |_, f| {
                 let ids = f.arg("ids").list().unwrap_or_default();
+                if ids.len() > 100 {
+                    let message = format!(
+                        "You may not provide more than 100 node ids; you provided {}.",
+                        ids.len()
+                    );
+                    return Err(Error::new(ErrorKind::ArgumentLimit, message));
+                }
                 Ok(Output::list(
                     ids.into_iter().map(|id| f.any_node(id).unwrap_or_else(Output::Failed)),
                 ))

@@ -1,6 +1,6 @@
 //! Stars, watchers and topics.
 
-use soundstage_world::{AccountId, Need, Permission, RepoId, Role, Watching, World, is_topic};
+use soundstage_world::{AccountId, RepoId, Watching, World, is_topic};
 
 use super::interfaces::{self, Page, object};
 use super::repos::{self, REPOSITORY};
@@ -78,11 +78,7 @@ pub(super) fn register(r: &mut Registry) {
             }),
             ("viewerCanSubscribe", |_, f| ok(f.actor.account.is_some())),
             ("viewerCanUpdateTopics", |it, f| {
-                ok(f.world.can(
-                    f.actor,
-                    it.id,
-                    Need::write(Role::Maintain, Permission::Administration),
-                ))
+                ok(f.world.probe(|| f.world.authorize_topics(f.actor, it.id).is_ok()))
             }),
             ("viewerHasStarred", |it, f| ok(it.starred_at(f.actor.signed_in()?).is_some())),
             ("viewerSubscription", |it, f| match it.watching(f.actor.signed_in()?) {

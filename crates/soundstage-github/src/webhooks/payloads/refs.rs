@@ -127,7 +127,7 @@ impl<'a> Change<'a> {
         match (old, commits) {
             (Some(old), _) => format!("{page}/compare/{}...{after}", short(*old)),
             (None, []) => {
-                format!("{page}/compare/{}", urls::path(name.splitn(3, '/').last().unwrap_or(name)))
+                format!("{page}/compare/{}", urls::path(soundstage_world::short_name(name)))
             }
             (None, [_]) => format!("{page}/commit/{after}"),
             (None, [first, ..]) => format!("{page}/compare/{}^...{after}", short(*first)),

@@ -182,3 +182,15 @@ fn the_rate_limit_counts_down() {
     assert_eq!(github.data(costly, Value::Null)["rateLimit"], json!({"cost": 3, "nodeCount": 500}));
     assert_eq!(ask()["remaining"], 4995);
 }
+
+#[test]
+fn over_a_hundred_ids_are_refused() {
+    let github = start();
+    for (count, kind) in [(100, "NOT_FOUND"), (101, "ARGUMENT_LIMIT")] {
+        let query = format!("{{ nodes(ids: {}) {{ id }} }}", json!(vec!["I_x"; count]));
+        assert_eq!(
+            github.post("/graphql", json!({"query": query})).ok()["errors"][0]["type"],
+            kind
+        );
+    }
+}

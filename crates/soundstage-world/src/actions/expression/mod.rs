@@ -7,4 +7,4 @@ mod values;
 
 pub(super) use evaluate::{Contexts, Standing};
 pub(super) use template::{check_condition, check_text, condition_source, inline};
-pub(super) use values::{is_truthy, text_of};
+pub(super) use values::text_of;

@@ -45,6 +45,11 @@ pub(super) fn write_scenario(project: &Project, page: &Page) {
     play.steps.insert(0, json!({"name": "Set up", "run": set_up}));
     let mut scenario = fs::read(play.fixture.join("case.json"))
         .map_or(json!({"github": {}}), |json| serde_json::from_slice(&json).expect("a scenario"));
+    // Only a step may set what Soundstage gives.
+    let env = std::mem::replace(&mut scenario["env"], json!({}));
+    if !env.is_null() {
+        play.steps.iter_mut().for_each(|step| step["env"] = env.clone());
+    }
     (scenario["name"], scenario["steps"]) = (json!(page.name), json!(play.steps));
     for (name, value) in [
         ("CHECKOUT", json!(repository())),
