@@ -15,7 +15,7 @@ use crate::error::{Error, Result, cannot};
 const LONGEST_RUN: Duration = Duration::from_secs(30 * 60);
 
 /// What git needs to reach GitHub. The bot's own settings, its secrets among them, stay behind.
-const INHERITED: [&str; 9] = [
+const INHERITED: [&str; 10] = [
     "PATH",
     "HOME",
     "TMPDIR",
@@ -24,6 +24,7 @@ const INHERITED: [&str; 9] = [
     "NO_PROXY",
     "no_proxy",
     "GIT_SSL_CAINFO",
+    "GIT_SSL_CAPATH",
     "SSL_CERT_FILE",
 ];
 

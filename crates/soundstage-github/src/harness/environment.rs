@@ -54,11 +54,12 @@ pub(crate) type Variables = Vec<(String, String)>;
 pub(super) fn trust(folder: &Path, authority: String, outside: bool) -> io::Result<Variables> {
     let roots = if outside { system_roots() } else { String::new() };
     let file = write(folder, "ca.pem", &(authority + &roots))?;
-    // With an empty folder here, Go does not load the system's certificates at every start.
+    // With an empty folder here, Go and git do not load the system's certificates at every start.
     let no_certificates = folder.join("certs");
     fs::create_dir_all(&no_certificates)?;
     let mut variables: Variables = CA_VARIABLES.iter().map(|name| variable(name, &file)).collect();
-    variables.push(variable("SSL_CERT_DIR", &absolute(&no_certificates)?));
+    let no_certificates = absolute(&no_certificates)?;
+    variables.extend(["SSL_CERT_DIR", "GIT_SSL_CAPATH"].map(|it| variable(it, &no_certificates)));
     Ok(variables)
 }
 
