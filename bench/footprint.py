@@ -8,7 +8,7 @@ from .rig import Failed, Rig
 
 
 def flood(rig: Rig) -> Iterator[Figure]:
-    steps = [{"run": "yes 'a line of output' | head -c 2G"}]
+    steps = [{"run": "head -c 2G <(yes 'a line of output')"}]
     scenario = rig.write("a.scenario.yaml", {"steps": steps})
     yield under("memory", [peak(rig, [rig.soundstage, "run", scenario])], "MB", 200)
 

@@ -7,7 +7,7 @@ from pathlib import Path
 from .rig import Command, Failed, Rig
 
 
-def resident(pid: int, field: str = "VmRSS") -> float:
+def resident(pid: int, field: str) -> float:
     """Megabytes, or 0 for a process that has ended. VmHWM is the most that it has held."""
     try:
         lines = Path(f"/proc/{pid}/status").read_text().splitlines()

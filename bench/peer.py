@@ -26,17 +26,18 @@ def start(rig: Rig) -> Iterator[Figure]:
         with starter() as server:
             return server.start_ms
 
-    def idle(starter: Starter) -> float:
+    def idle(field: str, starter: Starter) -> float:
         with starter() as server:
             time.sleep(1)
-            return resident(server.pid)
+            return resident(server.pid, field)
 
     rig.install("emulate")
     starters = partial(ours, rig), partial(emulate, rig)
     mine, theirs = interleaved(rig.runs, *(partial(first_answer, it) for it in starters))
     yield ratio("to the first answer", "ms", {"emulate": theirs, "ours": mine}, least=15)
-    mine, theirs = interleaved(rig.few_runs, *(partial(idle, it) for it in starters))
-    yield ratio("idle memory", "MB", {"ours": mine, "emulate": theirs}, most=0.25)
+    for name, field in ("idle memory", "VmRSS"), ("of which not shared files", "RssAnon"):
+        mine, theirs = interleaved(rig.few_runs, *(partial(idle, field, it) for it in starters))
+        yield ratio(name, "MB", {"ours": mine, "emulate": theirs}, most=0.25)
 
 
 def rate(starter: Starter, to_create: int, path: str, body: object) -> float:

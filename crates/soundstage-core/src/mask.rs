@@ -50,7 +50,9 @@ impl Masker {
             let (pattern, longest) = spelling::however_escaped(text);
             patterns.push((Reverse(text.len()), pattern, longest));
             forms.extend(spelling::usual(text).map(|form| (form, false)));
-            for form in spelling::in_base64(text) {
+            // A file that is sent in base64 is often JSON.
+            let [plain, in_json, ..] = spelling::usual(text);
+            for form in [plain, in_json].iter().flat_map(|it| spelling::in_base64(it)) {
                 patterns.push((Reverse(form.len()), regex::escape(&form), form.len()));
                 forms.insert((form, true));
             }
@@ -162,6 +164,14 @@ mod tests {
             text = Value::from(text).to_string();
             assert_eq!(masker.text(&text).replace(['"', '\\'], ""), MASK, "{text}");
         }
+    }
+
+    #[test]
+    fn masks_json_that_is_then_encoded() {
+        let masker = Masker::new(["made\"up-secret"]).unwrap();
+        assert_eq!(masker.text("%22made%5C%22up-secret%22"), "%22***%22");
+        let masked = masker.text(&BASE64_STANDARD.encode(r#"{"k":"made\"up-secret"}"#));
+        assert!(masked.contains(MASK) && masked.len() < 18, "{masked}");
     }
 
     #[test]

@@ -23,7 +23,7 @@ macro_rules! object {
 }
 pub(crate) use object;
 
-/// The text of one JSON value.
+/// The text of one JSON value. Null, the most common, is empty and so allocates nothing.
 #[derive(Debug, Clone)]
 pub(crate) struct Json(Vec<u8>);
 
@@ -34,7 +34,26 @@ pub(crate) trait Member {
 
 impl Member for Json {
     fn write(&self, out: &mut Vec<u8>) {
-        out.extend_from_slice(&self.0);
+        out.extend_from_slice(if self.0.is_empty() { b"null" } else { &self.0 });
+    }
+}
+
+/// A string in pieces. Most of a page of issues is URLs and bodies, which this writes several times as fast as serde.
+pub(crate) struct Text<'a, const N: usize>(pub(crate) [&'a str; N]);
+
+impl<const N: usize> Member for Text<'_, N> {
+    fn write(&self, out: &mut Vec<u8>) {
+        let start = out.len();
+        out.push(b'"');
+        self.0.iter().for_each(|piece| out.extend_from_slice(piece.as_bytes()));
+        // With no early exit, the compiler looks at many bytes at once.
+        let is_special = |byte: u8| (byte < b' ') | (byte == b'"') | (byte == b'\\');
+        if out[start + 1..].iter().fold(false, |found, byte| found | is_special(*byte)) {
+            out.truncate(start);
+            self.0.concat().write(out);
+        } else {
+            out.push(b'"');
+        }
     }
 }
 
@@ -60,12 +79,13 @@ impl Json {
     }
 
     pub(crate) fn array(items: impl IntoIterator<Item = Json>) -> Json {
-        let items: Vec<Json> = items.into_iter().collect();
-        let mut text = Vec::with_capacity(items.iter().map(|it| it.0.len() + 1).sum::<usize>() + 2);
-        text.push(b'[');
-        for item in items {
+        let (mut text, mut items) = (vec![b'['], items.into_iter());
+        while let Some(item) = items.next() {
             if text.len() > 1 {
                 text.push(b',');
+            } else {
+                // The items of a page are much of a size.
+                text.reserve((item.0.len() + 32) * (items.size_hint().0.min(100) + 1));
             }
             item.write(&mut text);
         }
@@ -74,7 +94,7 @@ impl Json {
     }
 
     pub(crate) fn nullable(value: Option<Json>) -> Json {
-        value.unwrap_or_else(|| Json::of(&NULL))
+        value.unwrap_or(Json(Vec::new()))
     }
 
     /// Adds a member to an object. The key is written as it is.
@@ -123,13 +143,22 @@ impl Json {
     }
 
     pub(crate) fn into_bytes(self) -> Vec<u8> {
-        self.0
+        if self.0.is_empty() { Json::of(&self).0 } else { self.0 }
     }
 }
 
 #[cfg(test)]
 mod tests {
     use super::*;
+
+    #[test]
+    fn text_is_written_as_serde_would() {
+        for character in ('\0'..='\u{FF}').map(String::from) {
+            let pieces = ["a", &character, "z"];
+            assert_eq!(Json::of(&Text(pieces)).0, Json::of(&pieces.concat()).0);
+        }
+        assert_eq!(Json::nullable(None).into_bytes(), b"null");
+    }
 
     #[test]
     fn objects_nest_extend_and_escape() {

@@ -11,7 +11,8 @@ const PACKED: &str = "DC";
 ///
 /// The key is the row's id; for what lives in git, it is the repository's id, a colon, and the SHA or ref.
 pub(crate) fn node_id(prefix: &str, key: impl Display) -> String {
-    let mut id = format!("{prefix}_");
+    let mut id = String::with_capacity(32);
+    id.extend([prefix, "_"]);
     let key = key.to_string();
     let packed = (prefix == PACKED).then(|| pack(&key)).flatten();
     BASE64_URL_SAFE_NO_PAD.encode_string(packed.unwrap_or_else(|| key.into_bytes()), &mut id);

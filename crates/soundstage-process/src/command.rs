@@ -123,6 +123,16 @@ impl Command {
         if source.kind() == ErrorKind::NotFound {
             source = io::Error::new(source.kind(), "the interpreter that it names does not exist");
         }
+        let largest = self.env.iter().max_by_key(|(_, value)| value.len());
+        if let Some((name, value)) =
+            largest.filter(|_| source.kind() == ErrorKind::ArgumentListTooLong)
+        {
+            let (name, size) = (name.display(), value.len());
+            let reason = format!(
+                "its arguments and variables are too long; the longest variable, {name}, has {size} bytes"
+            );
+            source = io::Error::new(source.kind(), reason);
+        }
         SpawnError::Refused { program: self.name(), source }
     }
 

@@ -32,7 +32,8 @@ pub(super) fn however_escaped(secret: &str) -> (String, usize) {
             _ => "",
         };
         let literal = regex::escape(&plain);
-        pattern += &format!(r"(?:\\{{0,15}}{literal}|(?i-u:{in_url}|{in_json}){other})");
+        pattern +=
+            &format!(r"(?:\\{{0,15}}{literal}|(?i-u:(?:%5c){{0,3}}{in_url}|{in_json}){other})");
         longest += 16 * plain.len();
     }
     (pattern, longest)

@@ -41,6 +41,8 @@ pub(super) fn explain(
         "a backslash is special between double quotes: use single quotes"
     } else if error.contains("quoted scalar") && !error.contains("trailing") {
         "close the quotes, and indent any further lines of the text"
+    } else if error.contains("recursion limit") {
+        "lists and maps are nested far too deep; flatten them"
     } else if error.contains("flow") {
         "close each { and [, and put quotes around text in them that holds , { } [ or ]"
     } else if line.contains(": \"")

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use soundstage_world::{Account, AccountId, AccountKind, Level, OrgRole, Permission, Role};
 
 use super::View;
-use crate::json::{Json, NULL, object};
+use crate::json::{Json, NULL, Text, object};
 use crate::node_id::node_id;
 use crate::urls::{WEB, segment};
 
@@ -13,26 +13,26 @@ impl View<'_> {
     /// An account as it appears inside other things.
     pub(crate) fn user(self, id: AccountId) -> Json {
         let account = &self.world[id];
-        let login = segment(&account.login);
-        let url = format!("{}/users/{login}", self.api);
+        let login = segment(&account.login).to_string();
+        let url = [self.api, "/users/", &login].concat();
         let page = match account.login.strip_suffix("[bot]") {
-            Some(app) => format!("{WEB}/apps/{app}"),
-            None => format!("{WEB}/{login}"),
+            Some(app) => [WEB, "/apps/", app].concat(),
+            None => [WEB, "/", &login].concat(),
         };
         object! {
             ..identity(account),
             "gravatar_id": "",
-            "url": url,
-            "html_url": page,
-            "followers_url": format_args!("{url}/followers"),
-            "following_url": format_args!("{url}/following{{/other_user}}"),
-            "gists_url": format_args!("{url}/gists{{/gist_id}}"),
-            "starred_url": format_args!("{url}/starred{{/owner}}{{/repo}}"),
-            "subscriptions_url": format_args!("{url}/subscriptions"),
-            "organizations_url": format_args!("{url}/orgs"),
-            "repos_url": format_args!("{url}/repos"),
-            "events_url": format_args!("{url}/events{{/privacy}}"),
-            "received_events_url": format_args!("{url}/received_events"),
+            "url": Text([&url]),
+            "html_url": Text([&page]),
+            "followers_url": Text([&url, "/followers"]),
+            "following_url": Text([&url, "/following{/other_user}"]),
+            "gists_url": Text([&url, "/gists{/gist_id}"]),
+            "starred_url": Text([&url, "/starred{/owner}{/repo}"]),
+            "subscriptions_url": Text([&url, "/subscriptions"]),
+            "organizations_url": Text([&url, "/orgs"]),
+            "repos_url": Text([&url, "/repos"]),
+            "events_url": Text([&url, "/events{/privacy}"]),
+            "received_events_url": Text([&url, "/received_events"]),
             "type": account.kind.name(),
             "user_view_type": "public",
             "site_admin": false,

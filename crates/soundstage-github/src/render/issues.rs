@@ -3,7 +3,7 @@
 use soundstage_world::{Comment, Issue, Label, Reactable};
 
 use super::View;
-use crate::json::{Json, NULL, object};
+use crate::json::{Json, NULL, Text, object};
 use crate::node_id::node_id;
 use crate::urls;
 
@@ -13,13 +13,13 @@ impl View<'_> {
         let (repo_url, _) = self.repo_urls(issue.repo);
         let (url, page) = self.issue_urls(issue);
         let mut json = object! {
-            "url": url,
-            "repository_url": repo_url,
-            "labels_url": format_args!("{url}/labels{{/name}}"),
-            "comments_url": format_args!("{url}/comments"),
-            "events_url": format_args!("{url}/events"),
-            "timeline_url": format_args!("{url}/timeline"),
-            "html_url": page,
+            "url": Text([&url]),
+            "repository_url": Text([&repo_url]),
+            "labels_url": Text([&url, "/labels{/name}"]),
+            "comments_url": Text([&url, "/comments"]),
+            "events_url": Text([&url, "/events"]),
+            "timeline_url": Text([&url, "/timeline"]),
+            "html_url": Text([&page]),
             "id": issue.id,
             "node_id": issue.pull.map_or_else(|| node_id("I", issue.id), |pull| node_id("PR", pull)),
             "comments": issue.comments.len(),
@@ -48,7 +48,7 @@ impl View<'_> {
         object! {
             ..self.with_body(json, issue.repo, issue.body.as_deref()),
             "number": issue.number,
-            "title": issue.title,
+            "title": Text([&issue.title]),
             "user": self.user(issue.author),
             "author_association": self.world.association(&self.world[issue.repo], issue.author).name(),
             "labels": self.labels_on(issue),
@@ -68,7 +68,8 @@ impl View<'_> {
     pub(crate) fn issue_urls(self, issue: &Issue) -> (String, String) {
         let (url, page) = self.repo_urls(issue.repo);
         let section = if issue.pull.is_some() { "pull" } else { "issues" };
-        (format!("{url}/issues/{}", issue.number), format!("{page}/{section}/{}", issue.number))
+        let number = issue.number.to_string();
+        ([&url, "/issues/", &number].concat(), [&page, "/", section, "/", &number].concat())
     }
 
     pub(crate) fn comment(self, comment: &Comment) -> Json {

@@ -4,13 +4,16 @@ use soundstage_world::{Prose, RepoId, markdown_text};
 
 use super::View;
 use crate::api::Media;
-use crate::json::Json;
+use crate::json::{Json, NULL, Text};
 
 impl View<'_> {
     /// Adds `body`, or `body_html`, `body_text` or all three if the reader asked for them.
     pub(crate) fn with_body(self, mut json: Json, repo: RepoId, body: Option<&str>) -> Json {
         if !matches!(self.media, Media::Html | Media::Text) {
-            json.insert("body", &body);
+            match body {
+                Some(body) => json.insert("body", &Text([body])),
+                None => json.insert("body", &NULL),
+            }
         }
         if matches!(self.media, Media::Html | Media::Full) {
             let html =

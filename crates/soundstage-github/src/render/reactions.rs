@@ -3,7 +3,7 @@
 use soundstage_world::{Emoji, Reactable, Reaction};
 
 use super::View;
-use crate::json::{Json, object};
+use crate::json::{Json, Text, object};
 use crate::node_id::node_id;
 
 impl View<'_> {
@@ -20,7 +20,7 @@ impl View<'_> {
     /// The `reactions` member of the thing at `subject_url`.
     pub(crate) fn reaction_rollup(self, subject: Reactable, subject_url: &str) -> Json {
         let reactions = || self.world.reactions(subject);
-        let mut json = object! { "url": format_args!("{subject_url}/reactions"), "total_count": reactions().count() };
+        let mut json = object! { "url": Text([subject_url, "/reactions"]), "total_count": reactions().count() };
         for emoji in Emoji::ALL {
             json.insert(emoji.name(), &reactions().filter(|it| it.emoji == emoji).count());
         }

@@ -30,6 +30,6 @@ impl<'a> View<'a> {
     /// A repository's URL in the API, and that of its page.
     pub(crate) fn repo_urls(self, repo: RepoId) -> (String, String) {
         let name = self.world.full_name(repo);
-        (format!("{}/repos/{name}", self.api), format!("{WEB}/{name}"))
+        ([self.api, "/repos/", &name].concat(), [WEB, "/", &name].concat())
     }
 }

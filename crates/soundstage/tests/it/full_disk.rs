@@ -32,6 +32,16 @@ fn a_case_that_fills_the_disk_is_an_error_that_says_so() {
 }
 
 #[test]
+fn a_push_that_fills_the_disk_is_not_blamed_on_the_local_github() {
+    let project = Project::with(
+        "github: {repos: {acme/app: {}}}\nworkspace: acme/app
+steps: [run: head -c 1100000 /dev/urandom >f; git add f; git commit -qm f; git push]",
+    );
+    let Some(ran) = on_a_disk_of("3m", &project, IN_SMALL_TMP) else { return };
+    ran.exits(3).because(&["is full"]);
+}
+
+#[test]
 fn an_endless_output_does_not_fill_the_disk() {
     let project =
         Project::with("steps: [run: 'echo first; head -c 200M /dev/zero; echo; echo last']");

@@ -152,3 +152,9 @@ steps:
     project.run(&[]).exits(0);
     assert_eq!(project.read("soundstage-out/evidence/a/1/audit.jsonl").lines().count(), 1500);
 }
+
+#[test]
+fn a_variable_that_no_command_can_inherit_is_named() {
+    let scenario = format!("env: {{HUGE: {}}}\nsteps: [run: 'true']", "x".repeat(2 << 20));
+    Project::with(&scenario).run(&[]).exits(3).because(&["the longest variable, HUGE,"]);
+}
