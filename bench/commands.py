@@ -72,7 +72,7 @@ def gate(rig: Rig) -> Iterator[Figure]:
 
     def once() -> float:
         taken = rig.time([rig.soundstage, "gate", *flags, "--", "sh", "tests/new.sh"], cwd=repo)
-        return taken - float(json.loads(verdict.read_text())["checkout_ms"])
+        return taken - float(json.loads(verdict.read_text())["comparisons"][0]["checkout_ms"])
 
     yield under("time", interleaved(rig.runs, once)[0], "ms", 300)
 

@@ -1,5 +1,6 @@
 """How much memory processes hold. It reads /proc, so it needs Linux."""
 
+import os
 import time
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -14,6 +15,13 @@ def resident(pid: int, field: str) -> float:
     except OSError:
         return 0
     return sum(int(line.split()[1]) for line in lines if line.startswith(field)) / 1024
+
+
+def uncache(program: Path) -> None:
+    """A file that was just written is cached in pieces of up to 2 MB, which a process maps whole."""
+    with program.open("rb") as file:
+        os.fsync(file.fileno())
+        os.posix_fadvise(file.fileno(), 0, 0, os.POSIX_FADV_DONTNEED)
 
 
 def family(pid: int) -> list[int]:

@@ -6,9 +6,9 @@ from contextlib import AbstractContextManager
 from functools import partial
 
 from .figures import Figure, interleaved, ratio
-from .memory import resident
+from .memory import resident, uncache
 from .rig import Failed, Rig
-from .servers import ISSUE, REPO, Server, emulate, ours
+from .servers import ISSUE, PEERS_NODE, REPO, Server, emulate, ours
 
 Starter = Callable[[], AbstractContextManager[Server]]
 
@@ -32,6 +32,8 @@ def start(rig: Rig) -> Iterator[Figure]:
             return resident(server.pid, field)
 
     rig.install("emulate")
+    for program in rig.soundstage, PEERS_NODE:
+        uncache(program)
     starters = partial(ours, rig), partial(emulate, rig)
     mine, theirs = interleaved(rig.runs, *(partial(first_answer, it) for it in starters))
     yield ratio("to the first answer", "ms", {"emulate": theirs, "ours": mine}, least=15)

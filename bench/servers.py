@@ -13,6 +13,7 @@ from typing import Any
 
 from .rig import CHECKOUT, TOOLS, Command, Failed, Rig
 
+PEERS_NODE = TOOLS / "emulate/bin/node"
 REPO = "/repos/octocat/app"
 ISSUE = {"title": "It crashes", "body": "The steps to see it. " * 9 + "That is all"}
 
@@ -105,7 +106,7 @@ def emulate(rig: Rig, users: int = 1) -> Iterator[Server]:
         "repos": [{"owner": "octocat", "name": "app", "auto_init": True}],
     }
     seed = rig.write("seed.yaml", {"tokens": tokens, "github": github})
-    node, program = TOOLS / "emulate/bin/node", TOOLS / "emulate/node_modules/.bin/emulate"
-    with running(rig, [node, program, "start", "-s", "github", "--seed", seed]) as server:
+    program = TOOLS / "emulate/node_modules/.bin/emulate"
+    with running(rig, [PEERS_NODE, program, "start", "-s", "github", "--seed", seed]) as server:
         server.tokens = list(tokens)
         yield server

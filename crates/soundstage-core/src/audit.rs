@@ -11,8 +11,8 @@ use serde_json::Value;
 pub struct AuditEntry {
     /// Counts from 1, in the order in which the calls were answered.
     pub seq: u64,
-    /// When it was answered, in Unix milliseconds on the real clock.
-    #[serde(default)]
+    /// When it was answered, in Unix milliseconds on the real clock. Only the timeline shows it.
+    #[serde(skip)]
     pub time_ms: u64,
     /// The caller's login; none without a valid token.
     pub actor: Option<String>,

@@ -28,8 +28,8 @@ pub struct Delivery {
     pub redelivery: bool,
     /// Whether a test wrote it, rather than something happening on GitHub.
     pub hand_written: bool,
-    /// When it was sent, in Unix milliseconds on the real clock.
-    #[serde(default)]
+    /// When it was sent, in Unix milliseconds on the real clock. Only the timeline shows it.
+    #[serde(skip)]
     pub time_ms: u64,
     /// How long the answer took.
     pub duration_ms: u64,

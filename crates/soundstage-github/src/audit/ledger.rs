@@ -1,4 +1,4 @@
-//! Holds any number of entries in little memory: as lines of JSON, of which all but the latest are on disk.
+//! Holds any number of entries in little memory: as a time and a line of JSON each, of which all but the latest are on disk.
 
 use std::collections::BTreeMap;
 use std::fs::File;
@@ -44,6 +44,7 @@ impl Ledger {
             self.places.push(self.filed + before as u64);
         }
         self.count += 1;
+        self.latest.extend(entry.time_ms.to_ne_bytes());
         write(entry, &mut self.latest);
         // On a full disk the lines stay in memory, and the next batch tries again.
         if self.latest.len() / BATCH > before / BATCH && self.spill().is_ok() {
@@ -101,13 +102,19 @@ pub struct Calls {
 impl Calls {
     /// The next entry as JSON, with its line end.
     pub fn next_line(&mut self) -> Option<Vec<u8>> {
-        let (seq, mut line) = (self.numbers.next()?, Vec::new());
-        self.lines.read_until(b'\n', &mut line).expect("the audit trail can be read back");
+        self.next_record().map(|(_, line)| line)
+    }
+
+    fn next_record(&mut self) -> Option<(u64, Vec<u8>)> {
+        let (seq, mut time, mut line) = (self.numbers.next()?, [0; 8], Vec::new());
+        let read =
+            self.lines.read_exact(&mut time).and_then(|()| self.lines.read_until(b'\n', &mut line));
+        read.expect("the audit trail can be read back");
         if let Some(entry) = self.amended.get(&seq) {
             line.clear();
             write(entry, &mut line);
         }
-        Some(line)
+        Some((u64::from_ne_bytes(time), line))
     }
 
     fn pass_over(&mut self, count: usize) {
@@ -121,11 +128,13 @@ impl Iterator for Calls {
     type Item = AuditEntry;
 
     fn next(&mut self) -> Option<AuditEntry> {
-        let line = self.next_line()?;
+        let (time_ms, line) = self.next_record()?;
         let mut json = serde_json::Deserializer::from_slice(&line);
         // A body was read within the limit, and is now a level deeper.
         json.disable_recursion_limit();
-        Some(AuditEntry::deserialize(&mut json).expect("the audit trail reads as it was written"))
+        let entry =
+            AuditEntry::deserialize(&mut json).expect("the audit trail reads as it was written");
+        Some(AuditEntry { time_ms, ..entry })
     }
 
     fn nth(&mut self, count: usize) -> Option<AuditEntry> {
@@ -169,7 +178,7 @@ mod tests {
             "seq": seq, "source": "step", "via": "rest", "method": "GET", "path": "/",
             "write": false, "status": 200, "body": null,
         });
-        AuditEntry { body, ..serde_json::from_value(plain).unwrap() }
+        AuditEntry { body, time_ms: seq, ..serde_json::from_value(plain).unwrap() }
     }
 
     #[test]
