@@ -33,7 +33,7 @@ pub(crate) enum Command {
     /// Run scenarios
     #[cfg(unix)]
     #[command(after_help = examples::RUN)]
-    Run(RunArguments),
+    Run(Box<RunArguments>),
     /// Validate scenarios without running them
     #[cfg(unix)]
     #[command(after_help = examples::CHECK)]

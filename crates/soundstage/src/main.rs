@@ -38,7 +38,7 @@ fn main() -> ExitCode {
     soundstage_runner::work_if_asked();
     let result = match Arguments::parse().command {
         #[cfg(unix)]
-        Command::Run(arguments) => run::run(arguments),
+        Command::Run(arguments) => run::run(*arguments),
         #[cfg(unix)]
         Command::Check(arguments) => check::check(&arguments),
         #[cfg(unix)]

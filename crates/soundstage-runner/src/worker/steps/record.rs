@@ -27,7 +27,7 @@ pub(super) async fn deliveries(
     list(
         "the deliveries",
         "deliveries.json",
-        &stage.github.require_local()?.deliveries(mark.delivery),
+        stage.github.require_local()?.deliveries(mark.delivery),
         context,
     )
 }
@@ -40,7 +40,7 @@ pub(super) fn calls(
     list(
         "the MCP calls",
         "calls.json",
-        &stage.cast.tap()?.calls_begun(mark(since, stage)?.tool),
+        stage.cast.tap()?.calls_begun(mark(since, stage)?.tool),
         context,
     )
 }
