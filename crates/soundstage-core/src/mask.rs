@@ -49,10 +49,11 @@ impl Masker {
         for text in &texts {
             let (pattern, longest) = spelling::however_escaped(text);
             patterns.push((Reverse(text.len()), pattern, longest));
-            forms.extend(spelling::usual(text).map(|form| (form, false)));
+            let usual = spelling::usual(text);
+            forms.extend(usual.iter().map(|form| (form.clone(), false)));
             // A file that is sent in base64 is often JSON.
-            let [plain, in_json, ..] = spelling::usual(text);
-            for form in [plain, in_json].iter().flat_map(|it| spelling::in_base64(it)) {
+            let [plain, in_json, ..] = &usual;
+            for form in [plain, in_json].into_iter().flat_map(|it| spelling::in_base64(it)) {
                 patterns.push((Reverse(form.len()), regex::escape(&form), form.len()));
                 forms.insert((form, true));
             }

@@ -22,7 +22,6 @@ pub(crate) const NETWORK: &[&str] = &[
     "CURL_CA_BUNDLE",
     "GIT_SSL_CAINFO",
     "GIT_SSL_CAPATH",
-    "GIT_SSL_CAPATH",
     "GODEBUG",
     "NODE_EXTRA_CA_CERTS",
     "REQUESTS_CA_BUNDLE",

@@ -103,7 +103,7 @@ impl World {
     ) -> Result<Option<String>> {
         let git = &self[repo].git;
         let noun = if update.branch().is_some() { "branch" } else { "tag" };
-        let short_name = || update.name.splitn(3, '/').skip(2);
+        let short_name = || std::iter::once(crate::short_name(&update.name));
         Ok(match (rule, update.old, update.new) {
             (Rule::Creation, None, _) => {
                 Some("Cannot create ref due to creations being restricted.".into())
