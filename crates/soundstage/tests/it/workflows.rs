@@ -116,7 +116,10 @@ fn exec_runs_workflows_too() {
         "world.yaml",
         "repos: {acme/app: {files: {.github/workflows/a.yml: '{on: issues, jobs: {a: {runs-on: x, steps: [run: exit 1]}}}'}}}",
     );
-    let script = "export GH_REPO=acme/app; gh issue create -t A -b B; gh run watch -i 1 --exit-status 950000001";
+    // What `gh run watch` prints depends on whether the run has ended before its first look.
+    let script = "export GH_REPO=acme/app; gh issue create -t A -b B >&2
+        gh run watch -i 1 950000001 >&2
+        gh run view 950000001 --json conclusion --jq .conclusion";
     let ran = project.finish(&mut project.command(&[
         "exec",
         "--world",
@@ -126,7 +129,7 @@ fn exec_runs_workflows_too() {
         "-c",
         script,
     ]));
-    assert!(ran.exits(1).stdout.contains("failure"));
+    assert_eq!(ran.exits(0).stdout, "failure\n");
 }
 
 #[test]
