@@ -18,6 +18,11 @@ pub(crate) trait Runner: Sync {
     /// Whether `command`, run in `folder`, is this runner, also behind `npx`, `uv run` or `npm test`.
     fn recognises(&self, command: &[String], folder: &Path) -> bool;
 
+    /// A command that describes the project. It runs first, and what it prints is at [`Run::description`].
+    fn describe(&self, _run: &Run<'_>, _command: &[String]) -> Option<Invocation> {
+        None
+    }
+
     /// Changes the user's command so that it reports each test, and goes on after a failure.
     fn prepare(&self, run: &Run<'_>, command: &[String]) -> io::Result<Invocation>;
 
@@ -34,6 +39,8 @@ pub(crate) struct Run<'a> {
     pub(crate) folder: &'a Path,
     /// Empty, and for this run alone, so that no report in it can be stale.
     pub(crate) scratch: &'a Path,
+    /// The file that holds what the command of [`Runner::describe`] printed, if it could be run.
+    pub(crate) description: &'a Path,
     /// For build output. It is this side's alone, and lasts through its runs.
     pub(crate) build: &'a Path,
     /// The user's own checkout. Product code that is loaded from there spoils the run.

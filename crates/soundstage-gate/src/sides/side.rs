@@ -24,6 +24,8 @@ use crate::runners::{Ended, Invocation, PYTHON, Run};
 use crate::scratch::{cannot_write, remove};
 use crate::settings::Settings;
 
+const STDOUT: &str = "stdout.log";
+
 /// What all sides of a comparison share.
 pub(crate) struct Bench<'a> {
     pub(crate) settings: &'a Settings,
@@ -172,10 +174,12 @@ impl Session<'_> {
         for folder in [&scratch, &build] {
             fs::create_dir_all(folder).map_err(cannot_write(folder))?;
         }
+        let description = scratch.join("description");
         let run = Run {
             root: self.side.root,
             folder: &self.folder,
             scratch: &scratch,
+            description: &description.join(STDOUT),
             build: &build,
             original: self.twins.original,
             test_files: self.bench.test_files,
@@ -185,6 +189,13 @@ impl Session<'_> {
         let command = self.command();
         let (mut report, name, ended) = match self.bench.source {
             Source::Runner(runner) => {
+                if let Some(question) = runner.describe(&run, &command) {
+                    match self.invoke(question, &description) {
+                        // A script may bring the program that is not on PATH.
+                        Err(Halt::Trouble(red)) if red.kind == RedKind::Setup => {}
+                        asked => drop(asked?),
+                    }
+                }
                 let invocation = runner.prepare(&run, &command).map_err(|error| {
                     let message = format!("cannot prepare {}: {error}", runner.name());
                     Halt::Trouble(Red::new(RedKind::Setup, message))
@@ -279,7 +290,7 @@ impl Session<'_> {
     ) -> Result<(Tree, Ended), Halt> {
         let Settings { timeout, stop, .. } = self.bench.settings;
         fs::create_dir_all(evidence).map_err(cannot_write(evidence))?;
-        let (stdout, stderr) = (evidence.join("stdout.log"), evidence.join("stderr.log"));
+        let (stdout, stderr) = (evidence.join(STDOUT), evidence.join("stderr.log"));
         let log = |path: &Path| File::create(path).map_err(cannot_write(path));
         let own: Vec<(OsString, OsString)> = command
             .get_envs()

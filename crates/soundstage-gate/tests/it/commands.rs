@@ -28,6 +28,13 @@ fn each_side_generates_its_own_files() {
     says(&repo.gate(&["no-such-runner"], Inconclusive), "cannot run `no-such-runner`");
 }
 
+#[cfg(target_os = "linux")]
+#[test]
+fn a_log_that_is_too_long_to_read_gives_no_verdict() {
+    let command = ["sh", "-c", "truncate -s 257M /dev/stderr; sh harness.sh"];
+    says(&fixed().gate(&command, Inconclusive), "printed over 256 MB");
+}
+
 #[test]
 fn a_path_into_the_users_checkout_leads_to_each_sides_own() {
     let repo = fixed();

@@ -49,6 +49,20 @@ fn nextest_gives_each_verdict() {
     gives_each_verdict(NEXTEST);
 }
 
+#[cfg(unix)]
+#[test]
+fn the_timeout_covers_cargo_metadata() {
+    use std::os::unix::fs::PermissionsExt;
+
+    let repo = buggy(&[]);
+    let cargo = change(&repo, FIX, &[ZERO, TWO]).beside("cargo");
+    std::fs::write(&cargo, "#!/bin/sh\n[ $1 = test ] || sleep 600\n").unwrap();
+    std::fs::set_permissions(&cargo, PermissionsExt::from_mode(0o755)).unwrap();
+    let mut settings = repo.settings(&[&cargo.to_string_lossy(), "test"]);
+    settings.timeout = std::time::Duration::from_millis(200);
+    says(&gate(&settings, Inconclusive), "did not end within");
+}
+
 const KINDS_BASE: &str = "
 pub fn divide(a: u32) -> u32 { 1 / a }
 pub fn parse() -> Result<u8, u8> { Err(1) }

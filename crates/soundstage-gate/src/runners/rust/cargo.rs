@@ -42,9 +42,12 @@ impl Runner for Cargo {
         CargoLine::parse(command, VERBS).is_some()
     }
 
+    fn describe(&self, run: &Run<'_>, command: &[String]) -> Option<Invocation> {
+        Some(Workspace::question(CargoLine::parse(command, VERBS).as_ref(), variables(run)))
+    }
+
     fn prepare(&self, run: &Run<'_>, command: &[String]) -> io::Result<Invocation> {
         let (line, env) = (CargoLine::parse(command, VERBS), variables(run));
-        Workspace::note(run, line.as_ref(), &env)?;
         let Some(mut line) = line else { return Ok(Invocation { command: command.to_vec(), env }) };
         drop_flags(&mut line.flags, &["--no-fail-fast"]);
         take_value(&mut line.flags, "--message-format");

@@ -36,6 +36,10 @@ impl Runner for Nextest {
         CargoLine::parse(command, VERBS).is_some()
     }
 
+    fn describe(&self, run: &Run<'_>, command: &[String]) -> Option<Invocation> {
+        Some(Workspace::question(Some(&CargoLine::parse(command, VERBS)?), variables(run)))
+    }
+
     fn prepare(&self, run: &Run<'_>, command: &[String]) -> io::Result<Invocation> {
         let Some(mut line) = CargoLine::parse(command, VERBS) else {
             return Err(io::Error::other(
@@ -43,7 +47,6 @@ impl Runner for Nextest {
             ));
         };
         let env = variables(run);
-        Workspace::note(run, Some(&line), &env)?;
         drop_flags(
             &mut line.flags,
             &["--fail-fast", "--ff", "--no-fail-fast", "--nff", "--no-capture", "--nocapture"],

@@ -1,17 +1,14 @@
 //! A workspace's packages and targets, as `cargo metadata` gives them.
 
 use std::ffi::OsString;
+use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::{Command, Stdio};
-use std::{fs, io};
 
 use serde::Deserialize;
 
 use super::command::{CargoLine, take_value};
 use crate::results::{Red, RedKind, Trouble};
-use crate::runners::Run;
-
-const FILE: &str = "cargo-metadata.json";
+use crate::runners::{Invocation, Run};
 
 #[derive(Debug, Default, Deserialize)]
 pub(super) struct Workspace {
@@ -48,29 +45,17 @@ pub(super) struct Binary<'a> {
 }
 
 impl Workspace {
-    /// Asks cargo, and keeps the answer for [`Workspace::recall`]. If it fails, so will the tests.
-    pub(super) fn note(
-        run: &Run<'_>,
-        line: Option<&CargoLine>,
-        variables: &[(String, OsString)],
-    ) -> io::Result<()> {
-        let cargo = line.map_or_else(|| vec!["cargo".to_owned()], |line| line.cargo.clone());
+    /// The question whose answer [`Workspace::recall`] reads. If it fails, so will the tests.
+    pub(super) fn question(line: Option<&CargoLine>, env: Vec<(String, OsString)>) -> Invocation {
+        let mut command = line.map_or_else(|| vec!["cargo".to_owned()], |line| line.cargo.clone());
         let manifest = line.and_then(|line| take_value(&mut line.flags.clone(), "--manifest-path"));
-        let asked = Command::new(&cargo[0])
-            .args(&cargo[1..])
-            .args(["metadata", "--no-deps", "--format-version=1"])
-            .args(manifest.map(|path| format!("--manifest-path={path}")))
-            .current_dir(run.folder)
-            .env_clear()
-            .envs(run.env)
-            .envs(variables.iter().cloned())
-            .stdin(Stdio::null())
-            .output();
-        fs::write(run.scratch.join(FILE), asked.map(|output| output.stdout).unwrap_or_default())
+        command.extend(["metadata", "--no-deps", "--format-version=1"].map(str::to_owned));
+        command.extend(manifest.map(|path| format!("--manifest-path={path}")));
+        Invocation { command, env }
     }
 
     pub(super) fn recall(run: &Run<'_>) -> Self {
-        let text = fs::read(run.scratch.join(FILE)).unwrap_or_default();
+        let text = fs::read(run.description).unwrap_or_default();
         serde_json::from_slice(&text)
             .unwrap_or_else(|_| Self { workspace_root: run.folder.to_owned(), ..Self::default() })
     }
