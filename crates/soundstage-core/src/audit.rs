@@ -46,6 +46,9 @@ pub struct AuditEntry {
     /// How a fault disturbed the call. `status` is what the caller got, and 0 for a dropped connection.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<String>,
+    /// What went wrong, where the local GitHub itself broke and answered 500.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub cause: Option<String>,
 }
 
 /// The part of a case that holds a token.

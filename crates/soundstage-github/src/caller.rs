@@ -140,6 +140,7 @@ impl Caller {
             unimplemented: Vec::new(),
             minted: None,
             fault: None,
+            cause: None,
         }
     }
 }

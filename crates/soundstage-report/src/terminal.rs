@@ -94,17 +94,18 @@ impl Terminal {
         scorecard.cases.iter().filter(wants_a_look).for_each(|case| self.show_case(case));
     }
 
-    /// Closes with what is true of the cases together.
-    pub fn finish(self, scorecard: &Scorecard) {
+    /// Closes with what is true of the cases together, and with where the results are if they `are_written`.
+    pub fn finish(self, scorecard: &Scorecard, are_written: bool) {
         for paragraph in closing::paragraphs(scorecard) {
             self.print(&format!("\n{}", log_text(&paragraph)));
         }
         let took = self.started.map(|started| started.elapsed().as_millis() as u64);
+        let place = are_written.then(|| format!(" Results are in {}", self.out.display()));
         self.print(&format!(
-            "\n{}{}. Results are in {}",
+            "\n{}{}.{}",
             words::counts(scorecard),
             took.map(|took| format!(" in {}", words::seconds(took))).unwrap_or_default(),
-            self.out.display()
+            place.unwrap_or_default()
         ));
         if scorecard.cases.iter().all(|case| matches!(case.status, Status::Skip | Status::Na)) {
             let any_ran = scorecard.cases.iter().any(|case| !case.attempts.is_empty());

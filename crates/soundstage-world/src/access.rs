@@ -102,11 +102,8 @@ impl World {
         if !is_app && role < need.role {
             return Err(Error::Denied(need.role));
         }
-        if repo.settings.archived
-            && need.level == Level::Write
-            && need.permission != Permission::Administration
-        {
-            return Err(Error::Forbidden("Repository was archived so is read-only.".into()));
+        if need.level == Level::Write && need.permission != Permission::Administration {
+            return repo.require_unarchived();
         }
         Ok(repo)
     }
@@ -148,7 +145,7 @@ impl World {
         chosen.is_none_or(|chosen| chosen.contains(&repo))
     }
 
-    fn beyond_token(&self, actor: &Actor) -> Error {
+    pub(crate) fn beyond_token(&self, actor: &Actor) -> Error {
         self.acting_user(actor).err().unwrap_or_else(|| {
             Error::Forbidden("Resource not accessible by personal access token".into())
         })

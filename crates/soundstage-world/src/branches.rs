@@ -57,8 +57,7 @@ impl World {
         let parent =
             fork.parent.ok_or_else(|| Error::unprocessable("This repository is not a fork"))?;
         let (git, parent) = (self.git(actor, parent)?, &self[parent]);
-        let ours =
-            fork.git.branch(branch).ok_or_else(|| Error::Missing("Branch not found".into()))?;
+        let ours = fork.git.require_branch(branch)?;
         let upstream = git.branch(branch).map_or(&*parent.settings.default_branch, |_| branch);
         let theirs = git.require(&branch_ref(upstream))?;
         let label = format!("{}:{upstream}", self[parent.owner].login);
@@ -93,7 +92,7 @@ impl World {
         to: &str,
     ) -> Result<Sha> {
         let repo = self.authorize(actor, id, Need::PUSH)?;
-        let tip = repo.git.branch(from).ok_or_else(|| Error::Missing("Branch not found".into()))?;
+        let tip = repo.git.require_branch(from)?;
         let is_default = repo.settings.default_branch == from;
         if is_default || self.protection_of(id, from).is_some() {
             self.authorize(actor, id, Need::ADMIN)?;

@@ -134,7 +134,7 @@ impl World {
         new: &BranchCommit,
     ) -> Result<Sha> {
         let git = &self.authorize(actor, repo, Need::PUSH)?.git;
-        let head = git.branch(&new.branch).ok_or(Error::Missing("Branch not found".into()))?;
+        let head = git.require_branch(&new.branch)?;
         if head != new.expected_head {
             return Err(Error::Conflict(format!(
                 "Expected branch to point to \"{}\" but it did not. Pull and try again.",

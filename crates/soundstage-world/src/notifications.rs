@@ -3,8 +3,8 @@
 use jiff::Timestamp;
 
 use crate::{
-    AccountId, AccountKind, Actor, CommentId, Error, Event, EventId, Issue, IssueEvent, IssueId,
-    RepoId, Result, ReviewCommentId, Subscription, World, references,
+    AccountId, Actor, CommentId, Error, Event, EventId, Issue, IssueEvent, IssueId, RepoId, Result,
+    ReviewCommentId, Subscription, World, references,
 };
 
 /// What a user has been told about one issue or pull request.
@@ -167,14 +167,9 @@ impl World {
 
     /// GitHub lets only classic tokens at notifications.
     fn notified(&self, actor: &Actor) -> Result<AccountId> {
-        let user = actor.signed_in()?;
-        if self[user].kind == AccountKind::Bot {
-            return Err(Error::Forbidden("Resource not accessible by integration".into()));
-        }
+        let user = self.acting_user(actor)?;
         if actor.token.is_some_and(|token| self[token].permissions.is_some()) {
-            return Err(Error::Forbidden(
-                "Resource not accessible by personal access token".into(),
-            ));
+            return Err(self.beyond_token(actor));
         }
         Ok(user)
     }

@@ -69,7 +69,7 @@ pub(crate) fn publish(
     let written = results.write(out);
     let checkout = env::var_os("GITHUB_WORKSPACE").map(PathBuf::from);
     actions::publish(|| results.annotations(checkout.as_deref()), || results.summary());
-    terminal.finish(&results.scorecard);
+    terminal.finish(&results.scorecard, written.is_ok());
     let exit = Exit::of_run(&results.scorecard, fail_on_skip);
     match written {
         Ok(left_out) => {

@@ -57,6 +57,14 @@ impl ApiError {
         ApiError::Unimplemented(Some(part.into()))
     }
 
+    /// What went wrong, if it is the local GitHub that broke.
+    pub(super) fn cause(&self) -> Option<String> {
+        match self {
+            ApiError::Refused { status: 500, message, .. } => Some(message.clone()),
+            _ => None,
+        }
+    }
+
     pub(crate) fn into_reply(self, operation: Option<&Operation>) -> Reply {
         let (status, message, errors) = match self {
             ApiError::Refused { status, message, errors } => (status, message, errors),

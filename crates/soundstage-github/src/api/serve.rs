@@ -46,6 +46,7 @@ pub(crate) struct Facts {
     pub(crate) status: u16,
     pub(crate) body: Value,
     pub(crate) unimplemented: Vec<String>,
+    pub(crate) cause: Option<String>,
 }
 
 impl<'a> ApiRequest<'a> {
@@ -124,7 +125,7 @@ impl<'a> ApiRequest<'a> {
 
     /// `sent` is the response's status.
     pub(super) fn entry(&self, facts: Facts, sent: StatusCode) -> AuditEntry {
-        let Facts { operation, write, status, body, unimplemented } = facts;
+        let Facts { operation, write, status, body, unimplemented, cause } = facts;
         AuditEntry {
             operation: operation.map(str::to_owned),
             path: self.path.to_owned(),
@@ -132,6 +133,7 @@ impl<'a> ApiRequest<'a> {
             write,
             body,
             unimplemented,
+            cause,
             ..self.caller.entry(self.kind().0, self.head, sent)
         }
     }
@@ -209,6 +211,7 @@ impl<'a> ApiRequest<'a> {
         let id = operation.map(|operation| operation.id);
         let unimplemented =
             id.filter(|_| matches!(answer, Err(ApiError::Unimplemented(_)))).map(str::to_owned);
+        let cause = answer.as_ref().err().and_then(ApiError::cause);
         let mut reply = answer.unwrap_or_else(|error| error.into_reply(operation));
         if let Some((area, level)) = denial.filter(|_| reply.0.status() == StatusCode::FORBIDDEN) {
             let accepted = format!("{}={}", area.name(), level.name());
@@ -222,6 +225,7 @@ impl<'a> ApiRequest<'a> {
             status: reply.0.status().as_u16(),
             body: input.json,
             unimplemented: unimplemented.into_iter().collect(),
+            cause,
         };
         (reply, vec![facts])
     }
@@ -239,6 +243,7 @@ impl<'a> ApiRequest<'a> {
         match outcome {
             Ok((response, facts)) => (Reply::ok(Json::of(&response)), facts),
             Err(error) => {
+                let cause = error.cause();
                 let reply = error.into_reply(None);
                 let status = reply.0.status().as_u16();
                 (
@@ -249,6 +254,7 @@ impl<'a> ApiRequest<'a> {
                         status,
                         body: Value::Null,
                         unimplemented: vec![],
+                        cause,
                     }],
                 )
             }

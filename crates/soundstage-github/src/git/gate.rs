@@ -62,7 +62,7 @@ pub(super) struct Admission {
 
 /// An answer that git shows after `remote:`, and then gives up.
 pub(super) struct Refusal {
-    pub(super) status: StatusCode,
+    status: StatusCode,
     message: String,
 }
 
@@ -76,6 +76,13 @@ impl Refusal {
             StatusCode::BAD_REQUEST,
             format!("The request is not in git's protocol: {error}"),
         )
+    }
+
+    /// The record of a call that ended with this.
+    pub(super) fn audit(&self, entry: AuditEntry) -> AuditEntry {
+        let has_broken = self.status == StatusCode::INTERNAL_SERVER_ERROR;
+        let cause = has_broken.then(|| self.message.clone());
+        AuditEntry { status: self.status.as_u16(), cause, ..entry }
     }
 
     fn response(self) -> Response<Body> {
@@ -161,10 +168,10 @@ async fn answer(
             "Please upgrade your git client.\nGit's dumb protocol is not supported.\n",
         );
     };
-    let entry = |status| AuditEntry {
+    let entry = || AuditEntry {
         operation: Some(if service == Service::Push { "git/push" } else { "git/fetch" }.to_owned()),
         write: service == Service::Push,
-        ..caller.entry(Via::Git, head, status)
+        ..caller.entry(Via::Git, head, StatusCode::OK)
     };
     let respond = |outcome: Result<Result<Body, Refusal>, WrongAnswer>| match outcome {
         Ok(Ok(body)) => {
@@ -191,10 +198,10 @@ async fn answer(
         Ok(Some(admission)) => match (service, advertises) {
             // A fetch makes any number of posts, and exactly one request for the refs.
             (Service::Fetch, true) => {
-                let served = faults::serve(state, caller, entry(StatusCode::OK), |disturbance| {
+                let served = faults::serve(state, caller, entry(), |disturbance| {
                     let outcome = fetch::advertise(state, &admission, head);
-                    let status = outcome.as_ref().map_or_else(|it| it.status, |_| StatusCode::OK);
-                    faults::record(&state.trail, disturbance.as_deref(), entry(status));
+                    let entry = outcome.as_ref().map_or_else(|it| it.audit(entry()), |_| entry());
+                    faults::record(&state.trail, disturbance.as_deref(), entry);
                     std::future::ready(outcome)
                 });
                 return respond(served.await);
@@ -203,7 +210,7 @@ async fn answer(
             (Service::Push, true) => push::advertise(state, &admission),
             (Service::Push, false) => match Push::receive(admission, is_gzip(head), body).await {
                 Ok(Some(push)) => {
-                    let entry = AuditEntry { body: push.describe(), ..entry(StatusCode::OK) };
+                    let entry = AuditEntry { body: push.describe(), ..entry() };
                     let served = faults::serve(state, caller, entry.clone(), |disturbance| {
                         push.carry_out(state, entry, disturbance)
                     });
@@ -215,7 +222,7 @@ async fn answer(
         },
     };
     if let Err(refusal) = &outcome {
-        state.trail.record(entry(refusal.status));
+        state.trail.record(refusal.audit(entry()));
     }
     respond(Ok(outcome))
 }

@@ -105,9 +105,8 @@ impl Push {
         let task = tokio::task::spawn_blocking(move || {
             let _held = in_flight;
             let record = |entry| faults::record(&state.trail, disturbance.as_deref(), entry);
-            self.apply(&state, |report| record(report.audit(entry.clone()))).inspect_err(
-                |refusal| record(AuditEntry { status: refusal.status.as_u16(), ..entry }),
-            )
+            self.apply(&state, |report| record(report.audit(entry.clone())))
+                .inspect_err(|refusal| record(refusal.audit(entry)))
         });
         task.await.map_err(io::Error::other)?.map(whole)
     }

@@ -13,7 +13,7 @@ impl View<'_> {
         let (repo_url, _) = self.repo_urls(issue.repo);
         let (issue_url, page) = self.issue_urls(issue);
         let url = format!("{repo_url}/pulls/{}", pull.number);
-        let trial = match self.world.mergeability(pull)? {
+        let trial = match self.world.listed_mergeability(pull)? {
             Mergeability::Clean(sha) => Some(sha),
             Mergeability::Conflicting | Mergeability::Unknown => None,
         };

@@ -2,7 +2,7 @@
 
 use soundstage_world::World;
 
-use crate::api::{Answer, ApiError, Call, Reply, Route, route};
+use crate::api::{Answer, Call, Reply, Route, route};
 
 pub(super) const ROUTES: &[Route] =
     &[route("repos/list-branches", list), route("repos/get-branch", get)];
@@ -23,9 +23,6 @@ fn list(world: &mut World, call: &Call) -> Answer {
 fn get(world: &mut World, call: &Call) -> Answer {
     let (repo, name) = (call.repo(world)?, call.param("branch"));
     let name = name.strip_prefix(HEADS).unwrap_or(name);
-    let tip = world
-        .git(call.actor, repo)?
-        .branch(name)
-        .ok_or_else(|| ApiError::new(404, "Branch not found"))?;
+    let tip = world.git(call.actor, repo)?.require_branch(name)?;
     Ok(Reply::ok(call.view(world).full_branch(repo, name, tip)?))
 }

@@ -44,10 +44,17 @@ pub(crate) async fn serve(
         ..caller.entry(Via::Web, head, StatusCode::OK)
     };
     let served = faults::serve(state, caller, entry.clone(), |disturbance| async move {
-        let response = answer(state, caller, &address, &segments, head).await;
+        let answered = answer(state, caller, &address, &segments, head).await;
+        let cause = match &answered {
+            Err(Error::Storage(cause)) => Some(cause.clone()),
+            _ => None,
+        };
+        let mut response = answered.unwrap_or_else(|error| refusal(&error));
+        set(&mut response, HeaderName::from_static("x-content-type-options"), "nosniff");
         let is_gap = response.status() == StatusCode::NOT_IMPLEMENTED;
         let unimplemented = is_gap.then(|| operation.to_owned()).into_iter().collect();
-        let entry = AuditEntry { status: response.status().as_u16(), unimplemented, ..entry };
+        let entry =
+            AuditEntry { status: response.status().as_u16(), unimplemented, cause, ..entry };
         faults::record(&state.trail, disturbance.as_deref(), entry);
         response
     });
@@ -60,7 +67,7 @@ async fn answer(
     address: &Address<'_>,
     segments: &[&str],
     head: &Parts,
-) -> Response<Body> {
+) -> Result<Response<Body>> {
     let query = head.uri.query().unwrap_or_default();
     let visit = Visit {
         actor: if caller.has_bad_credentials {
@@ -88,13 +95,7 @@ async fn answer(
     } else {
         Ok(Outcome::Unimplemented)
     };
-    let response = match outcome {
-        Ok(outcome) => respond(outcome, operation(address.site, segments)).await,
-        Err(error) => Err(error),
-    };
-    let mut response = response.unwrap_or_else(|error| refusal(&error));
-    set(&mut response, HeaderName::from_static("x-content-type-options"), "nosniff");
-    response
+    respond(outcome?, operation(address.site, segments)).await
 }
 
 fn operation(site: Site, segments: &[&str]) -> &'static str {

@@ -128,7 +128,7 @@ impl Message {
 
 fn signature(algorithm: hmac::Algorithm, secret: &str, body: &[u8]) -> String {
     let tag = hmac::sign(&hmac::Key::new(algorithm, secret.as_bytes()), body);
-    tag.as_ref().iter().map(|byte| format!("{byte:02x}")).collect()
+    hex::encode(tag)
 }
 
 /// A version 4 UUID. It must be unique, not secret, so the hasher's random keys are a source that cannot fail.

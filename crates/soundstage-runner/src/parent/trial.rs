@@ -143,8 +143,7 @@ fn blame_full_disk(outcome: Outcome, scratch: &Scratch) -> Outcome {
     let Some(reason) = outcome.reason.as_ref().filter(|_| outcome.status.went_wrong()) else {
         return outcome;
     };
-    let signs = ["No space left on device", "the local GitHub broke on"];
-    let least = if signs.iter().any(|sign| reason.contains(sign)) { 256 << 20 } else { 256 << 10 };
+    let least = if reason.contains("No space left on device") { 256 << 20 } else { 256 << 10 };
     if scratch.room().is_none_or(|room| room >= least) {
         return outcome;
     }

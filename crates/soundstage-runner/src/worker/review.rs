@@ -161,9 +161,10 @@ impl Review {
         let mut calls = github.audit(self.calls_checked);
         self.calls_checked += calls.len() as u64;
         if let Some(call) = calls.find(|call| call.status == 500 && call.fault.is_none()) {
+            let AuditEntry { method, path, cause, .. } = call;
+            let cause = cause.map(|cause| format!(": {cause}")).unwrap_or_default();
             return Some(Failure::setup(format!(
-                "the local GitHub broke on {} {}",
-                call.method, call.path
+                "the local GitHub broke on {method} {path}{cause}"
             )));
         }
         let troubles = github.job_troubles();

@@ -130,7 +130,7 @@ impl World {
             run,
             name: name.to_owned(),
             size: zip.len(),
-            digest: digest.as_ref().iter().map(|byte| format!("{byte:02x}")).collect(),
+            digest: hex::encode(digest),
             created_at,
             expires_at: expires_at.unwrap_or(Timestamp::MAX),
             job,

@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::expression::text_of;
 use super::plan::Plan;
-use super::state::Reading;
+use super::state::{Reading, workflow_name};
 use crate::{
     AccountId, ActionsEvent, Actor, Cause, CheckSuiteId, Conclusion, DueRun, Error, EventKind,
     JobId, MANAGE_ACTIONS, Need, Permission, RepoId, Result, RunId, WorkflowId, World,
@@ -157,7 +157,7 @@ impl World {
         self.db.workflows[workflow].runs += 1;
         let suite = self.insert_suite(repo, app, cause.head_sha, Some(&cause.head_branch), None);
         self.db.check_suites[suite].workflow_run = Some(id);
-        let name = reading.as_ref().ok().and_then(|it| it.name()).unwrap_or(path);
+        let name = workflow_name(&reading, &path);
         let run = WorkflowRun {
             id,
             repo,

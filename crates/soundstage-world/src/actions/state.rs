@@ -31,6 +31,11 @@ pub(crate) struct Actions {
 /// A workflow file, or why GitHub refuses it.
 pub(super) type Reading = Result<Arc<Definition>, String>;
 
+/// What a workflow is called: its `name`, or else its file's path.
+pub(super) fn workflow_name(reading: &Reading, path: &str) -> String {
+    reading.as_ref().ok().and_then(|it| it.name()).unwrap_or_else(|| path.to_owned())
+}
+
 /// What a repository lets workflows do.
 #[derive(Debug, Clone, Copy, PartialEq, Eq)]
 pub struct ActionsSettings {

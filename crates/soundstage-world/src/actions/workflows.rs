@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::definition::Definition;
-use super::state::Reading;
+use super::state::{Reading, workflow_name};
 use crate::{
     Actor, EntryKind, Error, Need, Permission, RepoId, Result, Role, Sha, WorkflowId, World,
 };
@@ -115,8 +115,7 @@ impl World {
         reading: &Reading,
         renames: bool,
     ) -> WorkflowId {
-        let name =
-            reading.as_ref().ok().and_then(|it| it.name()).unwrap_or_else(|| path.to_owned());
+        let name = workflow_name(reading, path);
         let now = self.now();
         let Some(id) = self.workflow_at(repo, path).map(|it| it.id) else {
             let (path, state) = (path.to_owned(), WorkflowState::Active);

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 
 use jiff::Timestamp;
 
-use super::discussion::check_text;
+use crate::names::check_text;
 use crate::{
     AccountId, Actor, ChosenAnswer, Discussion, DiscussionCommentId, DiscussionEvent, DiscussionId,
     Edit, Error, Need, Permission, Result, Role, World,

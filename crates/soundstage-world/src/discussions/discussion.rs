@@ -6,8 +6,7 @@ use jiff::Timestamp;
 
 use crate::{
     AccountId, Actor, Category, DiscussionCommentId, DiscussionId, Edit, Error, EventId, EventKind,
-    FieldCode, Label, LabelId, ListChange, Lock, Need, Permission, RepoId, Result, Role, World,
-    names,
+    Label, LabelId, ListChange, Lock, Need, Permission, RepoId, Result, Role, World, names,
 };
 
 /// A discussion.
@@ -121,13 +120,6 @@ pub struct DiscussionUpdate {
     pub category: Option<&'static Category>,
 }
 
-pub(super) fn check_text(resource: &'static str, body: &str) -> Result<()> {
-    if body.trim().is_empty() {
-        return Err(Error::field(resource, "body", FieldCode::MissingField));
-    }
-    names::check_body(resource, Some(body))
-}
-
 impl World {
     /// A repository's discussions, oldest first; none while they are switched off.
     pub fn discussions(&self, actor: &Actor, repo: RepoId) -> Result<Vec<&Discussion>> {
@@ -167,7 +159,7 @@ impl World {
             return Err(Error::Gone("Discussions are disabled for this repo".into()));
         }
         names::check_title("Discussion", title)?;
-        check_text("Discussion", body)?;
+        names::check_text("Discussion", body)?;
         let (author, now, last_event) = (actor.signed_in()?, self.now(), self.db.events.next_id());
         let number = self.db.repos[repo].issues.take_number();
         let id = self.db.discussions.insert(|id| Discussion {
@@ -207,7 +199,7 @@ impl World {
         let body = update.body.filter(|body| *body != before.body);
         let category = update.category.filter(|category| *category != before.category);
         title.as_ref().map_or(Ok(()), |title| names::check_title("Discussion", title))?;
-        body.as_ref().map_or(Ok(()), |body| check_text("Discussion", body))?;
+        body.as_ref().map_or(Ok(()), |body| names::check_text("Discussion", body))?;
 
         if let Some(category) = category {
             self.authorize(

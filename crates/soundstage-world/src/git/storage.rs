@@ -98,6 +98,18 @@ impl Git {
         self.target(&branch_ref(branch))
     }
 
+    /// The tip of a branch that has to exist.
+    pub fn require_branch(&self, branch: &str) -> Result<Sha> {
+        self.branch(branch).ok_or_else(|| Error::Missing("Branch not found".into()))
+    }
+
+    /// `stem`, or else the first of `stem-1`, `stem-2` and so on that no branch has.
+    pub(crate) fn free_branch_name(&self, stem: &str) -> String {
+        let numbered = (1..).map(|n| format!("{stem}-{n}"));
+        let mut names = std::iter::once(stem.to_owned()).chain(numbered);
+        names.find(|name| self.branch(name).is_none()).unwrap_or_default()
+    }
+
     /// The refs whose full name starts with `prefix`, by name.
     pub fn refs(&self, prefix: &str) -> Result<Vec<Ref>> {
         let mut refs = Vec::new();

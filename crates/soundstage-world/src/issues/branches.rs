@@ -48,12 +48,9 @@ impl World {
     ) -> Result<LinkedBranchId> {
         let subject = self.authorize_issue(actor, issue, Role::Write)?.proper()?;
         let git = self.git(actor, repo)?;
-        let branch = name.filter(|name| !name.is_empty()).unwrap_or_else(|| {
-            let stem = branch_name(subject);
-            let mut names =
-                (0..).map(|n| if n == 0 { stem.clone() } else { format!("{stem}-{n}") });
-            names.find(|name| git.branch(name).is_none()).unwrap_or_default()
-        });
+        let branch = name
+            .filter(|name| !name.is_empty())
+            .unwrap_or_else(|| git.free_branch_name(&branch_name(subject)));
         self.create_ref(actor, repo, &branch_ref(&branch), sha)?;
         // A link to an earlier branch of this name must not come back to life.
         self.take_links(repo, &branch);

@@ -4,7 +4,7 @@ use jiff::Timestamp;
 
 use crate::{
     AccountId, Actor, Error, EventId, IssueEvent, MergeMethod, MergeRequest, MergeState, Need,
-    Permission, Pull, PullId, Result, Role, World,
+    Pull, PullId, Result, World,
 };
 
 /// A standing request to merge.
@@ -107,9 +107,7 @@ impl World {
 
     /// Checks that auto-merge is on, and that the actor is the pull request's author or can push.
     pub fn authorize_auto_merge_end(&self, actor: &Actor, pull: &Pull) -> Result<()> {
-        let is_author = actor.account == Some(self[pull.issue].author);
-        let role = if is_author { Role::Read } else { Role::Write };
-        self.authorize(actor, pull.base.repo, Need::write(role, Permission::PullRequests))?;
+        self.pull_to_moderate(actor, pull.id, self[pull.issue].author)?;
         let off = || Error::unprocessable("Can't disable auto-merge for this pull request.");
         self.auto_merge(pull).map(drop).ok_or_else(off)
     }

@@ -49,13 +49,22 @@ impl World {
 
     /// Whether clients are told that GitHub has yet to try the merge. The rules always know.
     pub fn is_mergeability_pending(&self, pull: &Pull) -> bool {
-        let laziness = self.laziness.as_ref().filter(|_| self[pull.issue].is_open());
-        let Some(laziness) = laziness else { return false };
-        let Some(base) = self[pull.base.repo].git.branch(&pull.base.branch) else { return false };
+        let Some((laziness, position)) = self.pending(pull) else { return false };
+        laziness.unknown.borrow_mut().insert(position);
+        true
+    }
+
+    fn pending(&self, pull: &Pull) -> Option<(&Laziness, Position)> {
+        let laziness = self.laziness.as_ref().filter(|_| self[pull.issue].is_open())?;
+        let base = self[pull.base.repo].git.branch(&pull.base.branch)?;
         let position = (pull.id, base, pull.head.sha);
-        let pending = laziness.looks.get(&position).is_none_or(|looks| *looks < laziness.times);
-        laziness.unknown.borrow_mut().extend(pending.then_some(position));
-        pending
+        let is_pending = laziness.looks.get(&position).is_none_or(|looks| *looks < laziness.times);
+        is_pending.then_some((laziness, position))
+    }
+
+    /// [`World::mergeability`], as far as GitHub has got. A list shows it, and is no look.
+    pub fn listed_mergeability(&self, pull: &Pull) -> Result<Mergeability> {
+        self.pending(pull).map_or_else(|| self.mergeability(pull), |_| Ok(Mergeability::Unknown))
     }
 
     /// [`World::mergeability`], as clients are told it.

@@ -46,14 +46,7 @@ impl World {
         let author = self.identity(actor.signed_in()?);
         let commit =
             git.write_commit(tree, &[base.sha], &subject, &author, &self.github_identity())?;
-        let name = format!("revert-{number}-{}", pull.head.branch);
-        let mut head = name.clone();
-        for attempt in 1.. {
-            if git.branch(&head).is_none() {
-                break;
-            }
-            head = format!("{name}-{attempt}");
-        }
+        let head = git.free_branch_name(&format!("revert-{number}-{}", pull.head.branch));
 
         self.create_ref(actor, repo, &branch_ref(&head), commit)?;
         let new = NewPull {

@@ -86,8 +86,7 @@ impl World {
         }
         let (uploader, now) = (actor.signed_in()?, self.now());
         fs::write(self.asset_file(id), upload.bytes)?;
-        let hash = digest(&SHA256, upload.bytes);
-        let hash: String = hash.as_ref().iter().map(|byte| format!("{byte:02x}")).collect();
+        let hash = hex::encode(digest(&SHA256, upload.bytes));
         self.db.assets.insert(|id| Asset {
             id,
             release,

@@ -148,7 +148,7 @@ impl World {
         repo: RepoId,
         branch: &str,
     ) -> Result<&Protection> {
-        require_branch(self.authorize_protection(actor, repo, READ)?, branch)?;
+        self.authorize_protection(actor, repo, READ)?.git.require_branch(branch)?;
         self.protection_of(repo, branch).ok_or_else(not_protected)
     }
 
@@ -160,7 +160,7 @@ impl World {
         branch: &str,
         settings: ProtectionSettings,
     ) -> Result<ProtectionId> {
-        require_branch(self.authorize_protection(actor, repo, CHANGE)?, branch)?;
+        self.authorize_protection(actor, repo, CHANGE)?.git.require_branch(branch)?;
         match self.protection_named(repo, branch).map(|protection| protection.id) {
             Some(id) => self.update_protection(actor, id, branch, settings).map(|()| id),
             None => self.create_protection(actor, repo, branch, settings),
@@ -311,10 +311,6 @@ impl World {
             Grantee::App(app) => self[app].may_write(Permission::Contents),
         }
     }
-}
-
-fn require_branch(repo: &Repo, branch: &str) -> Result<()> {
-    repo.git.branch(branch).map(drop).ok_or_else(|| Error::Missing("Branch not found".into()))
 }
 
 fn not_protected() -> Error {

@@ -7,7 +7,9 @@ use std::time::Duration;
 
 use jiff::Timestamp;
 
-use crate::{DiscussionId, EventId, EventKind, IssueId, LabelId, Repo, RepoId, Sha, World};
+use crate::{
+    DiscussionId, EventId, EventKind, IssueId, LabelId, Repo, RepoId, Sha, World, branch_ref,
+};
 
 pub(crate) struct SearchLag {
     delay: Duration,
@@ -48,7 +50,7 @@ impl World {
     /// The default branch's head, as far as the index has got.
     pub(super) fn indexed_head(&self, repo: &Repo) -> Option<Sha> {
         let Some(lag) = &self.search_lag else { return repo.head() };
-        let branch = format!("refs/heads/{}", repo.settings.default_branch);
+        let branch = branch_ref(&repo.settings.default_branch);
         let mut events = self.db.events.iter_from(lag.first.event).filter(|it| it.repo == repo.id);
         let before = events.find_map(|event| match &event.kind {
             EventKind::RefUpdated { update, .. }

@@ -95,8 +95,6 @@ fn open(world: &World, repo: &Repo, label: &str) -> usize {
 }
 
 fn readme(repo: &Repo) -> Option<String> {
-    let root = repo.git.entry(repo.head()?, "").ok()??;
-    let mut files = repo.git.children(&root).ok()?.into_iter().filter(|it| it.kind.is_blob());
-    let file = files.find(|file| file.name().to_lowercase().starts_with("readme"))?;
+    let file = repo.git.readme(repo.head()?, "").ok()??;
     String::from_utf8(repo.git.blob(file.sha).ok()?).ok()
 }

@@ -1,4 +1,4 @@
-//! Small disks, made as tmpfs mounts in a user namespace.
+//! Storage that fails. Small disks are tmpfs mounts in a user namespace.
 
 #![cfg(target_os = "linux")]
 
@@ -38,7 +38,33 @@ fn a_push_that_fills_the_disk_is_not_blamed_on_the_local_github() {
 steps: [run: head -c 1100000 /dev/urandom >f; git add f; git commit -qm f; git push]",
     );
     let Some(ran) = on_a_disk_of("3m", &project, IN_SMALL_TMP) else { return };
-    ran.exits(3).because(&["is full"]);
+    ran.exits(3).because(&["is full", "No space left on device"]);
+}
+
+#[test]
+fn each_door_says_why_the_local_github_broke() {
+    let create_ref = r#"gh api graphql -F id=$(gh api repos/acme/app -q .node_id) -F oid=$head -f query='
+        mutation($id: ID!, $oid: GitObjectID!) {
+          createRef(input: {repositoryId: $id, name: "refs/heads/b", oid: $oid}) { clientMutationId } }'"#;
+    for (call, named) in [
+        (
+            "gh api repos/acme/app/git/refs -f ref=refs/heads/b -f sha=$head",
+            "POST /repos/acme/app/git/refs",
+        ),
+        (create_ref, "POST /graphql"),
+        ("curl -sL https://github.com/acme/app/releases/download/v1/f", "GET /release-assets/"),
+    ] {
+        let script = format!(
+            "head=$(git rev-parse HEAD); echo >f; gh release create v1 f; cd ../github
+            find . -name '*.asset' -delete; ln -s nowhere/lock $(echo repos/*)/refs/heads/b.lock
+            {call}"
+        );
+        let steps = serde_json::json!([{"run": script}]);
+        let scenario =
+            format!("github: {{repos: {{acme/app: {{}}}}}}\nworkspace: acme/app\nsteps: {steps}");
+        let ran = Project::with(&scenario).run(&[]).exits(3);
+        ran.because(&[&format!("the local GitHub broke on {named}"), "storage failed: "]);
+    }
 }
 
 #[test]
@@ -62,6 +88,7 @@ fn results_are_whole_or_absent() {
     let (told, left) = ran.stdout.split_once("LEFT").unwrap();
     assert!(told.contains("cannot write the evidence: No space left on device"), "{told}");
     assert!(ran.stderr.contains("cannot write the results to small: No space left on device"));
+    assert!(!told.contains("Results are in"), "{told}");
     assert!(left.contains("scorecard.json"), "{left}");
     assert!(
         ["stdout.txt", "report.html", ".part"].iter().all(|name| !left.contains(name)),

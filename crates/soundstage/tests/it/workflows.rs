@@ -72,6 +72,18 @@ fn a_run_that_does_not_succeed_fails_the_step_with_its_log() {
 }
 
 #[test]
+fn a_schedule_must_be_a_list() {
+    let on = "{workflow_dispatch: , schedule: {cron: 0 0 1 1 1}}";
+    Project::with(&format!(
+        "github: {{repos: {{acme/app: {{files: {{.github/workflows/a.yml: '{{on: {on}, jobs: {{a: {{runs-on: x, steps: [run: ls]}}}}}}'}}}}}}}}
+steps: [workflow: a.yml]"
+    ))
+    .run(&[])
+    .exits(1)
+    .because(&["answered 422", "A sequence was expected"]);
+}
+
+#[test]
 fn a_job_that_cannot_run_here_is_an_error_that_says_why() {
     for (job, words) in [
         (

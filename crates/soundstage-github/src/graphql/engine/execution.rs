@@ -203,6 +203,7 @@ impl<'a> Execution<'a> {
                 .map_or_else(|error| error.status, |_| mutation.map_or(200, |it| it.status)),
             body: body.into(),
             unimplemented: Vec::new(),
+            cause: None,
         });
         let mut payload = outcome.map_err(|error| self.name_the_denied(error, name))?;
         if let Output::Record(fields) = &mut payload {
@@ -271,6 +272,9 @@ impl<'a> Execution<'a> {
                     return;
                 }
                 call.unimplemented.push(name.clone());
+            }
+            if matches!(error.kind, ErrorKind::Internal) {
+                call.cause.get_or_insert_with(|| error.message.clone());
             }
             // A mutation's status tells what became of the change, not of reading it back.
             if !call.write && call.status == 200 {

@@ -43,7 +43,14 @@ pub(crate) fn execute(context: &Context, request: &Value) -> (Value, Vec<Facts>)
 }
 
 fn whole(request: &Value, write: bool, status: u16) -> Facts {
-    Facts { operation: None, write, status, body: request.clone(), unimplemented: Vec::new() }
+    Facts {
+        operation: None,
+        write,
+        status,
+        body: request.clone(),
+        unimplemented: Vec::new(),
+        cause: None,
+    }
 }
 
 fn run(context: &Context, request: &Value) -> Result<(Value, Vec<Facts>), Vec<Value>> {

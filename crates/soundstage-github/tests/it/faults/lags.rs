@@ -51,6 +51,16 @@ fn opening_a_pull_request_is_no_look_at_it() {
 }
 
 #[test]
+fn the_trial_merge_is_shown_only_once_mergeability_is() {
+    let github = start();
+    add(&github, json!({"lazy_mergeability": true}));
+    let listed = || github.get("/repos/acme/app/pulls").ok()[0]["merge_commit_sha"].take();
+    let look = || github.get("/repos/acme/app/pulls/2").ok()["merge_commit_sha"].take();
+    assert_eq!(json!([listed(), listed(), look()]), json!([null, null, null]));
+    assert!(look().is_string() && look() == listed());
+}
+
+#[test]
 fn search_finds_new_things_only_after_the_lag() {
     let github = start();
     let fault = add(&github, json!({"search_lag": "1h"}));

@@ -71,6 +71,11 @@ fn a_run_is_written_by_its_app_alone() {
     github.get(&url(&run).replace("/app/", "/other/")).is(404);
     let again = github.user("ci").patch(url(&run), json!({"status": "in_progress"})).ok();
     assert_eq!([&again["conclusion"], &again["completed_at"]], [&Value::Null; 2]);
+
+    let at = "2020-01-02T03:04:05.678+01:00";
+    let timed = json!({"conclusion": "success", "started_at": at, "completed_at": at});
+    let timed = github.user("ci").patch(url(&run), timed).ok();
+    assert_eq!([&timed["started_at"], &timed["completed_at"]], ["2020-01-02T02:04:05Z"; 2]);
 }
 
 fn annotations_come_fifty_at_a_time() {

@@ -118,6 +118,15 @@ fn other_things_are_found() {
 }
 
 #[test]
+fn the_readme_that_is_searched_is_the_one_that_is_shown() {
+    let files = json!({"README-old.md": "steam\n", "docs/README.md": "ignition\n"});
+    let github = GitHub::start(json!({"repos": {"acme/app": {"files": files}}}));
+    assert_eq!(github.get("/repos/acme/app/readme").ok()["path"], "docs/README.md");
+    assert_eq!(found(&github, "repositories", "ignition in:readme", "name"), json!(["app"]));
+    assert_eq!(found(&github, "repositories", "steam in:readme", "name"), json!([]));
+}
+
+#[test]
 fn bad_queries_are_refused_and_gaps_are_named() {
     let github = start();
     let eve = github.user("eve");

@@ -5,7 +5,7 @@ function runsOf({ attempts, control, sweep }) {
   return [
     ...attempts.map((attempt, index) => ({ key: `attempt-${index + 1}`, title: `Attempt ${index + 1}`, attempt })),
     { key: 'control', title: 'Control run', attempt: control?.attempt },
-    ...(sweep ?? []).map((run, index) => ({ key: `sweep-${index + 1}`, title: `Sweep: ${run.description}`, attempt: run.attempt })),
+    ...(sweep ?? []).map((run, index) => ({ key: sweepKey(index), title: `Sweep: ${run.description}`, attempt: run.attempt })),
   ].filter((run) => run.attempt);
 }
 

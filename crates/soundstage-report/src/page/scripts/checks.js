@@ -24,7 +24,7 @@ function controlView(item) {
 
 function sweepView(item) {
   if (!item.sweep) return null;
-  const runs = item.sweep.map((run, index) => ({ ...run, key: `sweep-${index + 1}` }));
+  const runs = item.sweep.map((run, index) => ({ ...run, key: sweepKey(index) }));
   const groups = VERDICTS.map(([verdict, tone, word]) => ({ tone, word, runs: runs.filter((run) => run.verdict === verdict) }));
   const rows = ({ tone, word, runs }) => runs.map((run) => el('tr', { 'data-tone': tone },
     el('td', badge(tone, word)),

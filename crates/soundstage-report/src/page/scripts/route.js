@@ -18,6 +18,11 @@ function amendRoute(parts) {
   }
 }
 
+// How an address names one of a case's disturbed runs.
+function sweepKey(index) {
+  return `sweep-${index + 1}`;
+}
+
 function caseLink(item, ...children) {
   return el('a', { href: address({ case: item.id }) }, children);
 }
