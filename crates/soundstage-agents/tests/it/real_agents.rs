@@ -157,7 +157,7 @@ async fn hung_turn(driver: &str) {
 async fn a_command_may_outlast_the_first_wait() {
     let outlast = async |driver, tools: [&str; 2]| {
         let stage = Stage::real(driver);
-        let reply = stage.play(&[captured(shell("sleep 32; printf late")), say("${OUT}")]).await;
+        let reply = stage.play(&[captured(shell("sleep 40; printf late")), say("${OUT}")]).await;
         assert_eq!(reply.unwrap().message, "late");
         assert_eq!(stage.transcript("tool_call", "name")[..2], tools);
     };

@@ -2,7 +2,6 @@
 
 use std::ffi::OsString;
 use std::fs;
-use std::os::unix::fs::PermissionsExt;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::Duration;
@@ -89,9 +88,19 @@ impl Stage {
         fs::write(self.path(relative), text).unwrap();
     }
 
+    /// A file written by this process could still be open in another test's child when it is run.
     pub(crate) fn put_program(&self, relative: &str, text: &str) {
-        self.put(relative, text);
-        fs::set_permissions(self.path(relative), fs::Permissions::from_mode(0o755)).unwrap();
+        let mut sh = std::process::Command::new("sh");
+        sh.args(["-c", r#"printf %s "$1" >"$0" && chmod 755 "$0""#]);
+        assert!(sh.arg(self.path(relative)).arg(text).status().unwrap().success());
+    }
+
+    /// Another test's child holds a copy of each listener between its fork and its exec.
+    pub(crate) async fn await_free(&self, port: u16) {
+        while soundstage_process::port_is_taken(port) {
+            assert!(self.limit.stop().is_none(), "the port stays taken");
+            tokio::time::sleep(Duration::from_millis(10)).await;
+        }
     }
 
     pub(crate) fn set(&mut self, name: &str, value: impl Into<OsString>) {

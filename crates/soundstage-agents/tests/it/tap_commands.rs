@@ -160,5 +160,6 @@ async fn the_door_refuses_what_it_should() {
     assert_eq!(messages(replies).await.len(), 2);
 
     bench.tap.end().await;
+    bench.stage.await_free(port).await;
     Tap::start(fixed, &bench.stage.limit).await.unwrap().end().await;
 }

@@ -1,7 +1,5 @@
 //! The `tool` item, played by the builtin driver.
 
-use std::time::Duration;
-
 use serde_json::json;
 use soundstage_core::failure::Kind;
 use soundstage_core::model::TurnUsage;
@@ -23,7 +21,6 @@ async fn a_tool_is_called_at_the_tap_and_its_failures_are_told_apart() {
     assert_eq!(tap.calls(0)[0].arguments, json!({"message": "world"}));
     assert!(matches!(agent.turns()[0].usage, TurnUsage::Unknown { .. }));
 
-    stage.limit = stage.limit.within(Duration::from_secs(5));
     for (name, args, kind, message) in [
         ("all-in_2.echo", json!({}), Kind::Setup, "did you mean `all-in_1`?"),
         ("all-in_1.echo", json!({}), Kind::Assertion, "`all-in_1.echo` answered with an error"),
@@ -34,6 +31,7 @@ async fn a_tool_is_called_at_the_tap_and_its_failures_are_told_apart() {
             "the agent was stuck",
         ),
     ] {
+        stage.allow(if kind == Kind::Timeout { 5 } else { 300 });
         let failure = stage.turn(&mut agent, "main", "Go.", &[tool(name, args)]).await.unwrap_err();
         assert_eq!((failure.kind, line(&failure)), (kind, LINE), "{failure}");
         assert!(failure.message.contains(message), "{failure}");

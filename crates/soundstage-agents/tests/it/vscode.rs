@@ -163,6 +163,7 @@ async fn the_next_case_finds_an_empty_workspace_and_the_very_same_configuration(
     drop(desktop);
 
     desk.stage.allow(300);
+    desk.stage.await_free(desk.port.number()).await;
     let _again = desk.open().await;
     desk.stage.start().await;
     assert_eq!(state(), first);

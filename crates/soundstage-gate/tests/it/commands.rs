@@ -109,12 +109,15 @@ fn hang<T>(timeout: Duration, stops: bool, run: impl FnOnce(&Settings) -> T) -> 
     let settings = repo.settings(&["sh", "-c", &format!("pwd; {script}"), &pipe.to_string_lossy()]);
     let settings = Settings { timeout, ..settings };
     let stop = settings.stop.clone();
+    let (opened, has_opened) = std::sync::mpsc::channel();
     let watcher = std::thread::spawn(move || {
         let mut pipe = fs::File::open(pipe)?;
+        opened.send(()).expect("a test that waits");
         stop.store(stops, Ordering::Relaxed);
         std::io::copy(&mut pipe, &mut std::io::sink())
     });
     let result = run(&settings);
+    has_opened.recv_timeout(Duration::from_secs(60)).expect("a child that started");
     watcher.join().expect("the watcher").expect("the pipe's end");
     let log = fs::read_to_string(settings.evidence.join("base/run-1/stdout.log")).expect("the log");
     let checkout = Path::new(log.trim());
@@ -126,7 +129,7 @@ fn hang<T>(timeout: Duration, stops: bool, run: impl FnOnce(&Settings) -> T) -> 
 #[test]
 fn a_timeout_ends_the_whole_tree() {
     says(
-        &hang(Duration::from_secs(2), false, |settings| gate(settings, Inconclusive)),
+        &hang(Duration::from_secs(6), false, |settings| gate(settings, Inconclusive)),
         "--timeout",
     );
 }

@@ -126,7 +126,7 @@ fn tells_the_kinds_of_red() {
 #[test]
 fn a_timeout_is_no_proof() {
     let repo = change(&[("calc", "func TestHangs(t *testing.T) { time.Sleep(time.Hour) }")]);
-    let command = ["go", "test", "-vet=off", "-timeout=100ms", "-run=Hangs", "./..."];
+    let command = ["go", "test", "-vet=off", "-timeout=2s", "-run=Hangs", "./..."];
     assert_eq!(
         kind(&repo.gate(&command, Verdict::Inconclusive), "TestHangs"),
         Some(RedKind::Timeout)

@@ -52,12 +52,18 @@ fn nextest_gives_each_verdict() {
 #[cfg(unix)]
 #[test]
 fn the_timeout_covers_cargo_metadata() {
-    use std::os::unix::fs::PermissionsExt;
-
     let repo = buggy(&[]);
     let cargo = change(&repo, FIX, &[ZERO, TWO]).beside("cargo");
-    std::fs::write(&cargo, "#!/bin/sh\n[ $1 = test ] || sleep 600\n").unwrap();
-    std::fs::set_permissions(&cargo, PermissionsExt::from_mode(0o755)).unwrap();
+    // A file written by this process could still be open in another test's child when it is run.
+    let write = r#"printf '#!/bin/sh\n[ $1 = test ] || sleep 600\n' >"$0"; chmod +x "$0""#;
+    assert!(
+        std::process::Command::new("sh")
+            .args(["-c", write])
+            .arg(&cargo)
+            .status()
+            .unwrap()
+            .success()
+    );
     let mut settings = repo.settings(&[&cargo.to_string_lossy(), "test"]);
     settings.timeout = std::time::Duration::from_millis(200);
     says(&gate(&settings, Inconclusive), "did not end within");

@@ -115,7 +115,7 @@ async fn cancelling_gives_children_time_to_clean_up(stage: Stage) {
     let limit = Limit::new(Duration::MAX, cancel.clone());
     // With job control the child is in another process group.
     let command = stage.command(
-        "set -m; (trap 'echo cleaned; exit' TERM; touch ready; while :; do sleep 1 || :; done) & wait",
+        "set -m; (trap 'echo cleaned; exit' TERM; touch ready; while :; do sleep 0.05 || :; done) & wait",
     );
     let (exit, ()) = tokio::join!(command.run(&limit), async {
         until(|| stage.path("ready").exists()).await;

@@ -280,7 +280,16 @@ fn no_part_of_a_secret_reaches_a_file_or_the_terminal() {
     let mut leaks = Vec::new();
     for (name, text) in &outputs {
         let squeezed = text.replace("....", "").replace("    ", "");
-        leaks.extend(parts.iter().find(|part| squeezed.contains(*part)).map(|part| (name, part)));
+        // Some digits of the PIN may stand by chance within a time or a hash.
+        let pin = SECRETS[3].1;
+        let is_chance = |part: &str| {
+            let mut numbers = squeezed.split(|it: char| !it.is_ascii_hexdigit());
+            pin.contains(part)
+                && !squeezed.contains(pin)
+                && !numbers.any(|number| number.contains(part) && pin.contains(number))
+        };
+        let leak = parts.iter().find(|part| squeezed.contains(*part) && !is_chance(part));
+        leaks.extend(leak.map(|part| (name, part)));
     }
     assert!(leaks.is_empty(), "{leaks:#?}");
 

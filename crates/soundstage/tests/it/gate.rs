@@ -1,4 +1,3 @@
-use std::fs;
 use std::path::Path;
 
 use nix::sys::signal::Signal;
@@ -87,7 +86,7 @@ fn a_plan_that_is_a_scenario_is_run_by_this_program_wherever_it_lies() {
     shell(&project, "echo bin >.git/info/exclude; mkdir bin");
     let program = project.path("bin/renamed");
     let built = env!("CARGO_BIN_EXE_soundstage");
-    fs::hard_link(built, &program).or_else(|_| fs::copy(built, &program).map(drop)).unwrap();
+    shell(&project, &format!("ln '{built}' bin/renamed || cp '{built}' bin/renamed"));
     let arguments = ["--base", "main", "--plans", "plans/*.yaml"];
     let gate =
         || project.finish(project.command_of(&program, &["gate", "--repeat=1"]).args(arguments));

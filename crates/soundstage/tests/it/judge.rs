@@ -117,7 +117,8 @@ fn anything_but_a_verdict_is_an_error() {
     }
     let closed = TcpListener::bind("127.0.0.1:0").unwrap();
     let url = format!("http://{}", closed.local_addr().unwrap());
-    let steps = "\n  - {run: echo Hello, timeout: 1s, expect: {judge: It greets.}}";
+    let steps =
+        "\n  - run: echo Hello >said\n  - {file: said, timeout: 1s, expect: {judge: It greets.}}";
     play(&url, "openai", steps, &[]).1.exits(3).because(&["timed out waiting for the judge"]);
 }
 

@@ -81,7 +81,7 @@ fn a_signal_runs_teardown_writes_the_scorecard_and_leaves_nothing() {
 fn a_second_interrupt_does_not_wait_for_teardown() {
     let project = Project::with(
         r#"
-steps: [run: echo > "$SCENARIO_DIR/step"; sleep 600]
+steps: [run: exec 3> "$SCENARIO_DIR/step"; echo >&3; sleep 600]
 teardown: [{run: exec 3> "$SCENARIO_DIR/teardown"; echo >&3; sleep 600, timeout: 10m}]
 "#,
     );

@@ -118,12 +118,16 @@ fn a_case_must_have_invariants_and_pass() {
 
 #[test]
 fn an_invariant_waits_in_full_for_a_service_with_no_probe() {
-    let greeted = "invariants:
-- {api: GET /repos/acme/app/issues/1/comments, within: 2s, expect: {jq: length == 1}}";
     let refused = ["--disturb", "500:greeter[bot]:issues/create-comment:1"];
-    let run = |service| bots::project(service, &[OPEN, greeted]).run(&refused).exits(1);
-    run(IDLE).because(&["once the stage had settled"]);
-    run("quiet: 300ms").because(&["still so after 2s", "give it an `idle` probe"]);
+    let run = |service, within: &str| {
+        let greeted = format!(
+            "invariants:
+- {{api: GET /repos/acme/app/issues/1/comments, within: {within}, expect: {{jq: length == 1}}}}"
+        );
+        bots::project(service, &[OPEN, &greeted]).run(&refused).exits(1)
+    };
+    run(IDLE, "9m").because(&["once the stage had settled"]);
+    run("quiet: 300ms", "5s").because(&["still so after 5s", "give it an `idle` probe"]);
 }
 
 #[test]

@@ -26,7 +26,7 @@ await withPage({ colorScheme: 'light' }, async (page) => {
     ['Level Scenario builtin in-house', 'L1 Greets pass n/a', 'L2 Counts fail 1 of 2 –']);
   await lists(FAILS, GREETS, COUNTS, ABSENT);
 
-  await choose('Status', 'pass');
+  await choose('Status', 'p');
   await lists(GREETS, COUNTS);
   await choose('Status', null);
   await choose('Agent', 'in-house');
