@@ -10,6 +10,11 @@ use crate::{
 const KEYWORDS: [&str; 9] =
     ["close", "closes", "closed", "fix", "fixes", "fixed", "resolve", "resolves", "resolved"];
 
+const SITE: &str = "https://github.com/";
+
+/// What comes before the number of an issue in the same repository.
+const PREFIXES: [&str; 3] = ["#", "GH-", "gh-"];
+
 /// `#1`, `GH-1`, `OWNER/NAME#1` or an issue's URL.
 #[derive(Debug, PartialEq, Eq)]
 struct Reference<'a> {
@@ -38,15 +43,18 @@ fn references(text: &str) -> Vec<Reference<'_>> {
     found
 }
 
+/// Most texts name no issue, and this tells so far sooner than reading their Markdown.
+fn may_hold_references(text: &str) -> bool {
+    PREFIXES.iter().chain([&SITE]).any(|sign| text.contains(sign))
+}
+
 fn parse_reference(word: &str) -> Option<(Option<(&str, &str)>, u64)> {
-    let (repo, digits) = if let Some(path) = word.strip_prefix("https://github.com/") {
+    let (repo, digits) = if let Some(path) = word.strip_prefix(SITE) {
         match path.split(['/', '#', '?']).collect::<Vec<_>>()[..] {
             [owner, name, "issues" | "pull", digits, ..] => (Some((owner, name)), digits),
             _ => return None,
         }
-    } else if let Some(digits) =
-        ["#", "GH-", "gh-"].iter().find_map(|prefix| word.strip_prefix(prefix))
-    {
+    } else if let Some(digits) = PREFIXES.iter().find_map(|prefix| word.strip_prefix(prefix)) {
         (None, digits)
     } else {
         let (repo, digits) = word.split_once('#')?;
@@ -149,6 +157,9 @@ impl World {
         source: IssueId,
         markdown: &str,
     ) -> Result<()> {
+        if !may_hold_references(markdown) {
+            return Ok(());
+        }
         for (target, _) in self.named_issues(actor, self[source].repo, &prose(markdown)) {
             if target != source {
                 self.emit_once(actor, target, IssueEvent::CrossReferenced(source))?;
@@ -213,6 +224,14 @@ mod tests {
             closed("prefixes #1, fixes #2x, fixes\n#3, fixing #4, fixes #99999999999999999999"),
             [0; 0]
         );
+    }
+
+    #[test]
+    fn no_form_of_reference_is_passed_over() {
+        for text in ["#1", "GH-1", "gh-1", "a/b#1", "https://github.com/a/b/pull/1"] {
+            assert_eq!((references(text).len(), may_hold_references(text)), (1, true), "{text}");
+        }
+        assert!(!may_hold_references("It crashes at 1"));
     }
 
     #[test]

@@ -17,11 +17,19 @@ const SCOPES: &str = "admin:gpg_key, admin:org, admin:org_hook, admin:public_key
      admin:ssh_signing_key, codespace, delete_repo, gist, notifications, project, repo, user, workflow, \
      write:discussion";
 
-const CONSTANT: &[(&str, &str)] = &[
-    ("server", "github.com"),
-    ("vary", "Accept, Authorization, Cookie, X-GitHub-OTP"),
-    ("x-content-type-options", "nosniff"),
-];
+/// Checks a header's name, or its name and value, as the program is compiled rather than for each response.
+macro_rules! header {
+    ($name:literal) => {
+        const { http::HeaderName::from_static($name) }
+    };
+    ($name:literal: $value:expr) => {
+        (header!($name), const { http::HeaderValue::from_static($value) })
+    };
+}
+pub(super) use header;
+
+/// Room for every header of a usual response, so that the map grows once.
+const ROOM: usize = 16;
 
 /// Tags a successful read, and turns it into a 304 when the client holds that tag.
 pub(super) fn revalidate(request: &Parts, response: &mut Response<Bytes>) {
@@ -37,9 +45,7 @@ pub(super) fn revalidate(request: &Parts, response: &mut Response<Bytes>) {
         response.headers_mut().remove(CONTENT_TYPE);
     }
     response.headers_mut().extend(HeaderValue::try_from(format!("W/{tag}")).map(|tag| (ETAG, tag)));
-    response
-        .headers_mut()
-        .insert("cache-control", HeaderValue::from_static("private, max-age=60, s-maxage=60"));
+    response.headers_mut().extend([header!("cache-control": "private, max-age=60, s-maxage=60")]);
 }
 
 pub(super) fn add_common(
@@ -49,20 +55,22 @@ pub(super) fn add_common(
     response: &mut Response<Bytes>,
 ) {
     let headers = response.headers_mut();
-    for (name, value) in CONSTANT {
-        headers.insert(*name, HeaderValue::from_static(value));
-    }
-    headers
-        .entry("x-github-media-type")
-        .or_insert(HeaderValue::from_static("github.v3; format=json"));
+    headers.reserve(ROOM);
+    headers.extend([
+        header!("server": "github.com"),
+        header!("vary": "Accept, Authorization, Cookie, X-GitHub-OTP"),
+        header!("x-content-type-options": "nosniff"),
+    ]);
+    let (name, usual) = header!("x-github-media-type": "github.v3; format=json");
+    headers.entry(name).or_insert(usual);
     if let Ok(version) = version::selected(&request.headers) {
-        headers.insert("x-github-api-version-selected", HeaderValue::from_static(version));
+        headers.insert(header!("x-github-api-version-selected"), HeaderValue::from_static(version));
     }
     if caller.has_scopes() {
-        headers.insert("x-oauth-scopes", HeaderValue::from_static(SCOPES));
+        headers.extend([header!("x-oauth-scopes": SCOPES)]);
     }
     if let Ok(id) = request_id().try_into() {
-        headers.insert("x-github-request-id", id);
+        headers.insert(header!("x-github-request-id"), id);
     }
     usage.describe(headers);
 }

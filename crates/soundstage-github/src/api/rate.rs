@@ -7,6 +7,7 @@ use jiff::Timestamp;
 use parking_lot::Mutex;
 use soundstage_world::AccountId;
 
+use super::headers::header;
 use crate::caller::Caller;
 
 /// A kind of call with an allowance of its own.
@@ -53,11 +54,14 @@ impl Usage {
     }
 
     pub(super) fn describe(&self, headers: &mut HeaderMap) {
-        headers.insert("x-ratelimit-limit", self.limit.into());
-        headers.insert("x-ratelimit-remaining", self.remaining().into());
-        headers.insert("x-ratelimit-reset", self.reset.into());
-        headers.insert("x-ratelimit-used", self.used.into());
-        headers.insert("x-ratelimit-resource", HeaderValue::from_static(self.resource.name()));
+        headers.insert(header!("x-ratelimit-limit"), self.limit.into());
+        headers.insert(header!("x-ratelimit-remaining"), self.remaining().into());
+        headers.insert(header!("x-ratelimit-reset"), self.reset.into());
+        headers.insert(header!("x-ratelimit-used"), self.used.into());
+        headers.insert(
+            header!("x-ratelimit-resource"),
+            HeaderValue::from_static(self.resource.name()),
+        );
     }
 }
 

@@ -26,6 +26,14 @@ pub(crate) struct Actions {
     settings: HashMap<RepoId, ActionsSettings>,
     /// By path and blob, so that no file is read twice.
     pub(super) definitions: RefCell<HashMap<(String, Sha), Reading>>,
+    /// Every event asks for a commit's workflow files, and mostly for the same commit's as the last.
+    pub(super) last_listing: RefCell<Option<Listing>>,
+}
+
+/// A commit's workflow files.
+pub(super) struct Listing {
+    pub(super) of: (RepoId, Sha),
+    pub(super) files: Vec<(String, Reading)>,
 }
 
 /// A workflow file, or why GitHub refuses it.

@@ -6,7 +6,7 @@ use jiff::Timestamp;
 use serde::Serialize;
 
 use super::definition::Definition;
-use super::state::{Reading, workflow_name};
+use super::state::{Listing, Reading, workflow_name};
 use crate::{
     Actor, EntryKind, Error, Need, Permission, RepoId, Result, Role, Sha, WorkflowId, World,
 };
@@ -143,6 +143,10 @@ impl World {
         repo: RepoId,
         commit: Sha,
     ) -> Result<Vec<(String, Reading)>> {
+        let mut last = self.actions.last_listing.borrow_mut();
+        if let Some(listing) = last.as_ref().filter(|it| it.of == (repo, commit)) {
+            return Ok(listing.files.clone());
+        }
         let git = &self[repo].git;
         let folder = git.entry(commit, WORKFLOWS_FOLDER)?.filter(|it| it.kind == EntryKind::Folder);
         let mut files = folder.map(|it| git.children(&it)).transpose()?.unwrap_or_default();
@@ -161,6 +165,7 @@ impl World {
             }
             found.push((file.path, known[&key].clone()));
         }
+        *last = Some(Listing { of: (repo, commit), files: found.clone() });
         Ok(found)
     }
 
